@@ -1,0 +1,1 @@
+//! Finds hazards and computes control bits.

@@ -1,0 +1,1 @@
+//! From a cubin to source text.

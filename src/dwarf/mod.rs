@@ -1,0 +1,1 @@
+//! Line tables and frame descriptions.

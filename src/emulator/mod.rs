@@ -1,0 +1,1 @@
+//! Runs Fermi kernels without a GPU.

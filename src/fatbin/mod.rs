@@ -1,0 +1,1 @@
+//! Finds cubins inside other files.

@@ -1,0 +1,3 @@
+//! The `asfermi` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Changes the code of an existing cubin.

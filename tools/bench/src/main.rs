@@ -1,0 +1,3 @@
+//! Times asfermi beside its peers.
+
+fn main() {}
