@@ -1,0 +1,146 @@
+//! Compiles the PTX suite in `tests/ptx/modern`, whose README describes the files.
+
+mod pattern;
+
+use std::collections::BTreeSet;
+use std::error::Error;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use clap::Parser;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// Compiles the PTX suite to OUT/TARGET/NAME.cubin.
+#[derive(Parser)]
+struct Options {
+    /// The folder for the cubins and the PTX made from patterns
+    out: PathBuf,
+    /// Such as sm_75 or sm_90a
+    #[arg(required = true)]
+    targets: Vec<String>,
+    /// NVIDIA's compiler, from CUDA 12.9 or later
+    #[arg(long, default_value = "ptxas")]
+    ptxas: PathBuf,
+    /// Only the files whose names hold this text
+    #[arg(long, default_value = "")]
+    only: String,
+}
+
+/// The ways in which each program is compiled: the end of the cubin's name, and ptxas's options.
+const BUILDS: [(&str, &[&str]); 5] =
+    [("", &[]), (".O0", &["-O0"]), (".relocatable", &["-c"]), (".lineinfo", &["-lineinfo"]), (".debug", &["-g"])];
+
+fn main() -> ExitCode {
+    match compile_suite(&Options::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn compile_suite(options: &Options) -> Result<()> {
+    for target in &options.targets {
+        let compiler = Compiler { ptxas: &options.ptxas, target, folder: options.out.join(target) };
+        fs::create_dir_all(&compiler.folder)?;
+        let mut count = 0;
+        for (name, text) in suite_files("programs", &options.only)? {
+            compiler.program(&name, &text)?;
+        }
+        for (name, text) in suite_files("operations", &options.only)? {
+            count += compiler.operations(&name, &text)?;
+        }
+        println!("{target}: {count} operations");
+    }
+    Ok(())
+}
+
+/// The name and text of each file in one of the suite's folders.
+fn suite_files(folder: &str, only: &str) -> Result<BTreeSet<(String, String)>> {
+    let mut files = BTreeSet::new();
+    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/ptx/modern").join(folder))? {
+        let path = entry?.path();
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        if name.contains(only) && path.extension().is_some_and(|extension| extension != "cubin") {
+            files.insert((name, fs::read_to_string(&path)?));
+        }
+    }
+    Ok(files)
+}
+
+struct Compiler<'a> {
+    ptxas: &'a Path,
+    target: &'a str,
+    folder: PathBuf,
+}
+
+impl Compiler<'_> {
+    fn program(&self, name: &str, text: &str) -> Result<()> {
+        let ptx = self.folder.join(format!("{name}.ptx"));
+        fs::write(&ptx, text)?;
+        let needs_linker = text.contains("// Relocatable only");
+        for (suffix, flags) in BUILDS {
+            let flags = [flags, if needs_linker && !flags.contains(&"-c") { &["-c"] } else { &[] }].concat();
+            if !self.run(&ptx, &format!("{name}{suffix}"), &flags)?.is_empty() {
+                return Err(format!("{name} needs a later target than {}", self.target).into());
+            }
+        }
+        Ok(())
+    }
+
+    /// Compiles the operations that the target has, and counts them.
+    fn operations(&self, name: &str, patterns: &str) -> Result<usize> {
+        let ptx = self.folder.join(format!("{name}.ptx"));
+        let mut operations = pattern::expand(patterns);
+        while !operations.is_empty() {
+            let (text, lines) = pattern::module(self.target, name, &operations);
+            fs::write(&ptx, text)?;
+            let refused = self.run(&ptx, name, &[])?;
+            if refused.is_empty() {
+                return Ok(operations.len());
+            }
+            let before = operations.len();
+            let mut lines = lines.iter();
+            operations.retain(|_| lines.next().is_some_and(|line| !refused.contains(line)));
+            if operations.len() == before {
+                return Err(format!("{}: ptxas refuses lines {refused:?}", ptx.display()).into());
+            }
+        }
+        fs::remove_file(ptx)?;
+        Ok(0)
+    }
+
+    /// Gives the lines that need another target. Any other complaint is a mistake in the suite.
+    fn run(&self, ptx: &Path, name: &str, flags: &[&str]) -> Result<BTreeSet<usize>> {
+        let output = Command::new(self.ptxas)
+            .current_dir(&self.folder)
+            .args(["-arch", self.target, "-o", &format!("{name}.cubin")])
+            .args(flags)
+            .arg(ptx.file_name().unwrap_or_default())
+            .output()
+            .map_err(|error| format!("cannot run {}: {error}", self.ptxas.display()))?;
+        let log = String::from_utf8_lossy(&output.stderr);
+        let errors = || log.lines().filter(|message| message.contains("; error") || message.contains("; fatal"));
+        let refused: BTreeSet<_> = errors().filter(|message| is_about_target(message)).filter_map(line_of).collect();
+        let mistakes: Vec<_> =
+            errors().filter(|message| !line_of(message).is_some_and(|line| refused.contains(&line))).collect();
+        if !mistakes.is_empty() {
+            return Err(format!("{}:\n{}", ptx.display(), mistakes.join("\n")).into());
+        }
+        if !output.status.success() && refused.is_empty() {
+            return Err(format!("{}:\n{log}", ptx.display()).into());
+        }
+        Ok(refused)
+    }
+}
+
+fn is_about_target(message: &str) -> bool {
+    ["requires .target", "not supported on .target", "for architecture"].iter().any(|words| message.contains(words))
+}
+
+fn line_of(message: &str) -> Option<usize> {
+    message.split_once(", line ")?.1.split_once(';')?.0.parse().ok()
+}
