@@ -1,1 +1,30 @@
-//! The instruction sets.
+//! The instruction sets: one description, and the encoder, decoder and printer that it drives.
+//!
+//! Nothing here knows of files, labels' values or cubins.
+
+mod control;
+mod encode;
+pub(crate) mod fermi;
+mod instruction;
+mod operand;
+mod print;
+mod problem;
+mod register;
+pub(crate) mod roles;
+mod sample;
+pub(crate) mod table;
+#[cfg(test)]
+mod tests;
+mod text;
+
+pub use control::Control;
+pub(crate) use encode::{Encoded, Reference, Referent};
+pub use instruction::Instruction;
+pub(crate) use operand::{Operand, Value};
+pub(crate) use print::{Style, push_hex};
+pub use problem::Problem;
+pub(crate) use problem::closest;
+pub(crate) use register::{Access, File, Register, Role};
+#[doc(hidden)]
+pub use table::Isa;
+pub(crate) use text::Part;

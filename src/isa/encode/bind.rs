@@ -1,0 +1,298 @@
+//! Tries one row against one statement.
+
+use super::miss::{Cause, Miss};
+use super::number::{self, Field, Loss, Unfit};
+use super::{Reference, Referent, choices};
+use crate::isa::table::{Form, Kind, Presence, Sign, Slot};
+use crate::isa::text::{Atom, Cut, MAX_ATOMS, Notation, Part, Statement, class};
+use crate::isa::{File, Problem};
+
+/// A row that accepts a statement.
+#[derive(Clone, Copy)]
+pub(super) struct Binding {
+    pub form: &'static Form,
+    pub word: u128,
+    pub reference: Option<Reference>,
+    /// Whether [`Self::warnings`] has anything to say.
+    pub doubtful: bool,
+    /// The atom that each slot takes.
+    atoms: [u8; MAX_ATOMS],
+}
+
+const LEFT_OUT: u8 = u8::MAX;
+
+/// `any_order` lets modifiers come in any order, and makes the miss good enough to explain.
+#[inline]
+pub(super) fn bind(form: &'static Form, statement: &Statement<'_>, any_order: bool) -> Result<Binding, Miss> {
+    let miss = |cause| Miss { form, cause };
+    let word = form.opcode & !form.fields;
+    let mut binding = Binding { form, word, reference: None, doubtful: false, atoms: [LEFT_OUT; MAX_ATOMS] };
+    if !(form.required..=form.visible).contains(&(statement.visible as u8)) {
+        return Err(miss(Cause::Count));
+    }
+    binding.pair(statement, 0, 0).map_err(|position| miss(Cause::Shape { position }))?;
+    binding.word |= choices::encode(&form.modifiers, statement.text.as_bytes(), statement.modifiers.range(), any_order)
+        .map_err(|misfit| miss(Cause::Modifier(misfit)))?;
+    binding.guard(statement).map_err(miss)?;
+    for position in statement.visible..statement.operand_count {
+        binding.pair_hidden(statement, position).map_err(miss)?;
+    }
+    let mut index = 0;
+    while let Some(slot) = form.slots.get(index) {
+        match binding.atoms[index] {
+            LEFT_OUT => {
+                binding.word |= slot.default;
+                index += usize::from(slot.terms);
+            }
+            atom => binding.fill(statement, index, atom.into(), any_order).map_err(miss)?,
+        }
+        index += 1;
+    }
+    if binding.word & form.mask == form.opcode { Ok(binding) } else { Err(miss(Cause::Combination)) }
+}
+
+/// The value of the word that an atom starts with, and the suffixes after it.
+fn word(slot: &Slot, atom: &Atom, statement: &Statement<'_>) -> Option<(u64, Cut)> {
+    let Kind::Word(names) = slot.kind else { return None };
+    // A word such as `2D` or `L1` was read as a number, so its body is not all of it.
+    let text = statement.text.as_bytes();
+    let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.');
+    let start = atom.body.range().start - text[..atom.body.range().start].iter().rev().take_while(is_part).count();
+    let end = start + text[start..].iter().take_while(is_part).count();
+    let (value, length) = names.prefixes(&text[start..], end - start).next().filter(|_| !atom.negative)?;
+    Some((value, if atom.suffixes.range().end > end { atom.suffixes } else { Cut::new(start + length, end) }))
+}
+
+impl Binding {
+    /// Gives the statement's operands, from `position` on, to the form's, from `first` on. Where there are too few, the
+    /// earliest optional ones are filled. Fails with the furthest position that it reached.
+    #[inline]
+    fn pair(&mut self, statement: &Statement<'_>, first: usize, mut position: usize) -> Result<(), usize> {
+        let operands = &self.form.operands[..self.form.visible.into()];
+        let mut furthest = position;
+        for (next, &index) in operands.iter().enumerate().skip(first) {
+            let index = usize::from(index);
+            let spare = operands.len() - next > statement.visible - position;
+            let taken =
+                position < statement.visible && self.take(statement, index, statement.operands[position].into());
+            if spare && self.form.slots[index].presence != Presence::Required {
+                match taken.then(|| self.pair_rest(statement, next + 1, position + 1)) {
+                    Some(Ok(())) => return Ok(()),
+                    Some(Err(reached)) => furthest = furthest.max(reached),
+                    None => {}
+                }
+                self.atoms[index] = LEFT_OUT;
+            } else if taken {
+                position += 1;
+            } else {
+                return Err(furthest.max(position));
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn pair_rest(&mut self, statement: &Statement<'_>, first: usize, position: usize) -> Result<(), usize> {
+        self.pair(statement, first, position)
+    }
+
+    /// Gives an atom to a slot if it has the right shape.
+    #[inline]
+    fn take(&mut self, statement: &Statement<'_>, index: usize, atom_index: usize) -> bool {
+        let (slot, atom) = (&self.form.slots[index], &statement.atoms[atom_index]);
+        self.atoms[index] = atom_index as u8;
+        if slot.accepts & atom.class == 0 {
+            // A label may have a predicate's name, and then `!P1_done` is not a negated predicate.
+            return matches!(slot.kind, Kind::Relative | Kind::Absolute) && atom.signs == Sign::Not.bit();
+        }
+        match slot.kind {
+            Kind::Word(_) => word(slot, atom, statement).is_some(),
+            Kind::Memory(prefix) => {
+                slot.bracket == atom.bracket
+                    && prefix.as_bytes().iter().eq(&statement.text.as_bytes()[atom.body.range()])
+                    && self.take_terms(statement, index, atom_index)
+            }
+            _ => true,
+        }
+    }
+
+    fn take_terms(&mut self, statement: &Statement<'_>, index: usize, atom_index: usize) -> bool {
+        let (mut next, end) = (atom_index + 1, atom_index + 1 + usize::from(statement.atoms[atom_index].terms));
+        for (term, slot) in (index + 1..).zip(self.form.terms(index)) {
+            if next < end && statement.atoms[next].bracket == slot.bracket && self.take(statement, term, next) {
+                next += 1;
+            } else if slot.presence == Presence::Required {
+                return false;
+            } else {
+                self.atoms[term] = LEFT_OUT;
+            }
+        }
+        next == end
+    }
+
+    fn pair_hidden(&mut self, statement: &Statement<'_>, position: usize) -> Result<(), Cause> {
+        let key = statement.cut(statement.operand(position).key);
+        let index = self.form.slots.iter().position(|slot| slot.hidden && slot.name == key);
+        let free = index.filter(|&index| self.atoms[index] == LEFT_OUT);
+        let taken = free.is_some_and(|index| self.take(statement, index, statement.operands[position].into()));
+        if taken { Ok(()) } else { Err(Cause::Hidden { position }) }
+    }
+
+    #[inline]
+    fn guard(&mut self, statement: &Statement<'_>) -> Result<(), Cause> {
+        let field = match (self.form.guard, &statement.guard) {
+            (None, None) => 0,
+            (Some(_), None) => 7,
+            (Some(file), Some(atom)) if atom.class == class::of(file) => {
+                let number = self.register(file, 7, atom, statement).ok_or(Cause::Guard)?.value;
+                number | u64::from(atom.signs != 0) << 3
+            }
+            // The original accepts `@pt` before anything.
+            (None, Some(atom)) if atom.notation == Notation::Constant && atom.signs == 0 => 0,
+            (_, Some(_)) => return Err(Cause::Guard),
+        };
+        self.word |= u128::from(field << self.form.guard_shift());
+        Ok(())
+    }
+
+    #[inline]
+    fn is_fermi(&self) -> bool {
+        self.form.size < 16
+    }
+
+    #[inline]
+    fn register(&self, file: File, max: u64, atom: &Atom, statement: &Statement<'_>) -> Option<Field> {
+        if atom.notation == Notation::Constant {
+            return Some(Field::exact(max));
+        }
+        if self.is_fermi() && file == File::General && atom.body.range().len() > 3 {
+            let value = statement.cut(atom.body)[1..3].parse().ok().filter(|&number| number < max)?;
+            return Some(Field { value, negated: false, loss: Some(Loss::RegisterDigits) });
+        }
+        // The original takes `P7` for `pt`.
+        let numbers_last = file.constant().is_none() || (self.is_fermi() && file == File::Predicate && max == 7);
+        (atom.value < max + u64::from(numbers_last)).then_some(Field::exact(atom.value))
+    }
+
+    /// The field for an atom that is not a name or a branch target.
+    #[inline]
+    fn field(&self, index: usize, atom: &Atom, statement: &Statement<'_>) -> Result<Field, Unfit> {
+        let slot = &self.form.slots[index];
+        match slot.kind {
+            Kind::Register(file) => self.register(file, slot.bits.max(), atom, statement).ok_or(Unfit::OutOfRange),
+            Kind::Memory(_) => Ok(Field::exact(0)),
+            Kind::Word(_) => word(slot, atom, statement).map(|(value, _)| Field::exact(value)).ok_or(Unfit::OutOfRange),
+            Kind::Float(format) => number::float(slot, format, atom, statement, self.is_fermi()),
+            Kind::Set => match atom.notation {
+                Notation::Plain => Some(atom.value),
+                // Braces also hold expressions, so `{1}` may arrive as `1`.
+                Notation::Decimal if !atom.negative && atom.value < 64 => Some(1 << atom.value),
+                _ => None,
+            }
+            .filter(|&mask| mask <= slot.bits.max())
+            .map(Field::exact)
+            .ok_or(Unfit::OutOfRange),
+            _ => {
+                let field = number::integer(slot, atom, statement, self.is_fermi())?;
+                let is_bank = || slot.bracket == 1 && matches!(self.form.slots[index - 1].kind, Kind::Memory("c"));
+                let reserved = self.is_fermi() && !matches!(field.value, 0..=0xa | 0xe | 0x10) && is_bank();
+                Ok(Field { loss: field.loss.or(reserved.then_some(Loss::ReservedBank)), ..field })
+            }
+        }
+    }
+
+    /// Puts an atom's value, signs and suffixes into the word.
+    #[inline]
+    fn fill(
+        &mut self,
+        statement: &Statement<'_>,
+        index: usize,
+        atom_index: usize,
+        any_order: bool,
+    ) -> Result<(), Cause> {
+        let (slot, atom) = (&self.form.slots[index], &statement.atoms[atom_index]);
+        let (mut signs, mut suffixes) = (atom.signs, atom.suffixes);
+        let unfit = |unfit| Cause::Value { atom: atom_index, slot: index, unfit };
+        let is_label = slot.accepts & atom.class == 0;
+        if atom.class == class::NAME || is_label || matches!(slot.kind, Kind::Relative) {
+            let (referent, cut) = self.referent(atom, statement, is_label).map_err(unfit)?;
+            if self.reference.replace(Reference { referent, slot: index as u8, cut }).is_some()
+                || !slot.limits.is_empty()
+            {
+                return Err(Cause::Name { atom: atom_index });
+            }
+            if is_label {
+                return Ok(());
+            }
+        } else {
+            let field = self.field(index, atom, statement).map_err(unfit)?;
+            let value = field.value ^ slot.xor;
+            if !slot.limits.iter().all(|limit| limit.allows(value)) {
+                return Err(Cause::Limit { atom: atom_index });
+            }
+            self.word |= slot.bits.place(value);
+            self.doubtful |= field.loss.is_some();
+            signs ^= if field.negated { Sign::Negate.bit() } else { 0 };
+            if let Some((_, rest)) = word(slot, atom, statement) {
+                suffixes = rest;
+            }
+            // In `|-0x1|` the minus is inside the bars, where the negate bit is not.
+            if field.negated && signs & Sign::Absolute.bit() != 0 {
+                return Err(unfit(Unfit::OutOfRange));
+            }
+        }
+        if signs != 0 {
+            for sign in Sign::ALL.into_iter().filter(|sign| signs & sign.bit() != 0) {
+                self.word |= 1 << slot.signs[sign as usize].ok_or(Cause::Sign { atom: atom_index, sign })?;
+            }
+        }
+        if !(slot.suffixes.is_empty() && suffixes.is_empty()) {
+            self.word |= choices::encode(&slot.suffixes, statement.text.as_bytes(), suffixes.range(), any_order)
+                .map_err(|misfit| Cause::Suffix { atom: atom_index, slot: index, misfit })?;
+        }
+        Ok(())
+    }
+
+    fn referent(&self, atom: &Atom, statement: &Statement<'_>, is_label: bool) -> Result<(Referent, Cut), Unfit> {
+        match atom.notation {
+            _ if is_label => {
+                let start = atom.body.range().start;
+                let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$');
+                let length = statement.text.bytes().skip(start).take_while(is_part).count();
+                Ok((Referent::Name { part: Part::Whole, addend: 0 }, Cut::new(start, start + length)))
+            }
+            Notation::Name(part) => Ok((Referent::Name { part, addend: atom.value as i64 }, atom.body)),
+            Notation::Hex | Notation::Decimal | Notation::Huge => {
+                let (magnitude, _) = number::magnitude(atom, statement, false)?;
+                let address = if atom.negative { magnitude.wrapping_neg() } else { magnitude };
+                Ok((Referent::Address(address as i64), atom.body))
+            }
+            Notation::IntegerHalf => Err(Unfit::Half),
+            _ => Err(Unfit::NotInteger),
+        }
+    }
+
+    /// Says which values are used where they are not those that were written.
+    #[cold]
+    pub(super) fn warnings(&self, statement: &Statement<'_>) -> Vec<Problem> {
+        let warning = |(index, slot): (usize, &Slot)| {
+            let atom = statement.atoms.get(usize::from(self.atoms[index])).filter(|atom| atom.class != class::NAME)?;
+            let Field { value, loss, .. } = self.field(index, atom, statement).ok()?;
+            let written = statement.cut(atom.body);
+            let message = match (loss?, slot.kind) {
+                (Loss::RegisterDigits, _) => format!("`{written}` is taken as `R{value}`: a register has two digits"),
+                (Loss::HexDigits, _) => {
+                    format!("`{written}` is taken as `{}`: only eight digits count", &written[..10])
+                }
+                (Loss::FloatBits, Kind::Float(format)) => {
+                    let used = format.to_f64(value << (format.width() - slot.bits.width()));
+                    format!("the field keeps the top {} bits of this float, so {used:?} is used", slot.bits.width())
+                }
+                (Loss::FloatBits | Loss::Underflow, _) => format!("`{written}` is too small, so zero is used"),
+                (Loss::ReservedBank, _) => format!("bank {value:#x} is not one for programs, which are 0x0 to 0xa"),
+            };
+            Some(Problem::new(atom.whole.range(), message))
+        };
+        self.form.slots.iter().enumerate().filter_map(warning).collect()
+    }
+}

@@ -1,0 +1,289 @@
+//! Explains why no row accepts an instruction.
+
+use super::choices::{self, Misfit};
+use super::number::{self, Unfit};
+use crate::isa::table::{Choice, Form, Kind, Row, Sign};
+use crate::isa::text::{Atom, Notation, Reader, Statement, class};
+use crate::isa::{File, Isa, Problem, closest};
+use crate::{Syntax, Target};
+
+/// How many forms or names a message lists.
+const MAX_FORMS: usize = 4;
+const MAX_NAMES: usize = 24;
+
+/// Where a row gave up. Positions count operands; atoms and slots are indexes.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Cause {
+    Count,
+    Shape { position: usize },
+    Modifier(Misfit),
+    Guard,
+    Hidden { position: usize },
+    Limit { atom: usize },
+    Combination,
+    Name { atom: usize },
+    Value { atom: usize, slot: usize, unfit: Unfit },
+    Sign { atom: usize, sign: Sign },
+    Suffix { atom: usize, slot: usize, misfit: Misfit },
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Miss {
+    pub form: &'static Form,
+    pub cause: Cause,
+}
+
+impl Miss {
+    pub(super) fn new(form: &'static Form) -> Self {
+        Self { form, cause: Cause::Count }
+    }
+
+    fn progress(&self) -> (u8, usize, bool) {
+        let (stage, detail) = match self.cause {
+            Cause::Count => (0, 0),
+            Cause::Shape { position } => (1, position),
+            Cause::Modifier(Misfit::Unknown(at)) => (2, at),
+            Cause::Modifier(Misfit::Missing(_)) => (3, 0),
+            Cause::Guard | Cause::Hidden { .. } => (4, 0),
+            Cause::Limit { atom } => (5, atom),
+            Cause::Combination => (7, 0),
+            Cause::Name { atom } | Cause::Value { atom, .. } => (6, 3 * atom),
+            Cause::Sign { atom, .. } => (6, 3 * atom + 1),
+            Cause::Suffix { atom, .. } => (6, 3 * atom + 2),
+        };
+        (stage, detail, self.form.row == Row::Form)
+    }
+
+    pub(super) fn is_nearer_than(&self, other: &Self) -> bool {
+        self.progress() > other.progress()
+    }
+
+    #[cold]
+    pub(super) fn explain(self, statement: &Statement<'_>, forms: &'static [Form]) -> Problem {
+        let mnemonic = statement.cut(statement.mnemonic);
+        let at = |atom: &Atom, message: String| Problem::new(atom.whole.range(), message);
+        let nearest = || nearest_forms(statement, forms);
+        match self.cause {
+            Cause::Count => {
+                let least = forms.iter().map(|form| form.required).min().unwrap_or(0);
+                let most = forms.iter().map(|form| form.visible).max().unwrap_or(0);
+                let takes = if least == most { least.to_string() } else { format!("{least} to {most}") };
+                let message = match u8::try_from(statement.visible) {
+                    Ok(count) if least < count && count < most => {
+                        format!("no form of `{mnemonic}` has {count} operands")
+                    }
+                    _ => format!("`{mnemonic}` takes {takes} operands, not {}", statement.visible),
+                };
+                Problem::new(statement.mnemonic.range(), message).help(nearest())
+            }
+            Cause::Shape { position } if position < statement.visible => misshapen(statement, position, forms),
+            Cause::Shape { .. } => {
+                Problem::new(statement.mnemonic.range(), format!("`{mnemonic}` lacks an operand")).help(nearest())
+            }
+            Cause::Modifier(misfit) => {
+                let known: Vec<_> = forms.iter().flat_map(|form| &form.modifiers).collect();
+                let range = statement.mnemonic.range().start..statement.modifiers.range().end;
+                let problem = misfit_problem(misfit, statement, range, &known, &format!("`{mnemonic}`"));
+                if problem.help.is_some() { problem } else { problem.help(nearest()) }
+            }
+            Cause::Guard => {
+                let range = statement.guard.map_or(statement.mnemonic, |guard| guard.whole).range();
+                Problem::new(
+                    range,
+                    match self.form.guard.map(File::prefix) {
+                        Some(prefix) => {
+                            format!("the guard of this `{mnemonic}` is one of {prefix}0 to {prefix}6, or {prefix}T")
+                        }
+                        None => format!("`{mnemonic}` cannot have a guard"),
+                    },
+                )
+            }
+            Cause::Hidden { position } => {
+                let hidden = self.form.slots.iter().enumerate().filter(|(_, slot)| slot.hidden);
+                let list: Vec<_> = hidden.map(|(index, slot)| (slot.name, self.form.slot_signature(index))).collect();
+                let list = list.iter().map(|(name, value)| format!("`&{name}={}`", value.trim_matches(['{', '}'])));
+                let help = match list.collect::<Vec<_>>().join(", ") {
+                    list if list.is_empty() => "it has no hidden bits".into(),
+                    list => format!("it takes {list}, once"),
+                };
+                at(statement.operand(position), format!("this form of `{mnemonic}` does not take this")).help(help)
+            }
+            Cause::Limit { atom } => {
+                at(&statement.atoms[atom], format!("`{mnemonic}` with these modifiers cannot take this value"))
+                    .help(nearest())
+            }
+            Cause::Combination => {
+                let message = format!("`{mnemonic}` cannot have these signs and modifiers together");
+                Problem::new(statement.mnemonic.range(), message).help(nearest())
+            }
+            Cause::Name { atom } => at(&statement.atoms[atom], "a name cannot stand here".into())
+                .help("an instruction may hold one name or branch target"),
+            Cause::Value { atom, slot, unfit } => self.unfit(statement, &statement.atoms[atom], slot, unfit),
+            Cause::Sign { atom, sign } => {
+                let verb = ["negate", "take the absolute value of", "negate", "invert"][sign as usize];
+                at(&statement.atoms[atom], format!("`{mnemonic}` cannot {verb} this operand with `{}`", sign.symbol()))
+                    .help(nearest())
+            }
+            Cause::Suffix { atom, slot, misfit } => {
+                let known: Vec<_> = self.form.slots[slot].suffixes.iter().collect();
+                let owner = format!("this operand of `{mnemonic}`");
+                misfit_problem(misfit, statement, statement.atoms[atom].whole.range(), &known, &owner)
+            }
+        }
+    }
+
+    fn unfit(&self, statement: &Statement<'_>, atom: &Atom, slot: usize, unfit: Unfit) -> Problem {
+        let (slot, written) = (&self.form.slots[slot], statement.cut(atom.whole));
+        let problem = |message: String| Problem::new(atom.whole.range(), message);
+        match (unfit, slot.kind) {
+            (_, Kind::Register(file)) => {
+                let (prefix, last) = (file.prefix(), slot.bits.max() - u64::from(file.constant().is_some()));
+                let constant = file.constant().map(|name| format!(", and {name}")).unwrap_or_default();
+                problem(format!("there is no register `{}`", statement.cut(atom.body)))
+                    .help(format!("the registers are {prefix}0 to {prefix}{last}{constant}"))
+            }
+            (_, Kind::Set) => problem(format!("this set holds the numbers below {}", slot.bits.width())),
+            (Unfit::Half, Kind::Relative | Kind::Absolute) => {
+                problem("a label needs `!` before it".into()).suggest(&format!("!{written}"))
+            }
+            (Unfit::Half, _) => problem("half of a 64-bit number cannot stand here".into()),
+            (Unfit::NotInteger, _) => problem(format!("`{}` takes an integer here, not a float", self.form.mnemonic)),
+            (Unfit::Overflow, _) => {
+                problem(format!("`{written}` is too large for this float")).help("infinity is `+INF`")
+            }
+            (Unfit::NotBinary, _) => problem("this field is hex with `0x`, or binary with the lowest bit first".into()),
+            (_, Kind::Float(_)) if matches!(atom.notation, Notation::Nan { .. }) => {
+                problem("the bits in parentheses are not those of such a NaN".into())
+            }
+            (_, Kind::Float(_)) => problem(format!("`{written}` does not fit"))
+                .help(format!("hex gives the top {} bits of the float; or write it in decimal", slot.bits.width())),
+            (Unfit::NotMultiple, _) => problem(format!("`{written}` is not a multiple of {}", slot.scale)),
+            (Unfit::OutOfRange, _) => problem(format!("`{written}` does not fit")).help(number::describe_range(slot)),
+        }
+    }
+}
+
+fn misshapen(statement: &Statement<'_>, position: usize, forms: &'static [Form]) -> Problem {
+    let (atom, mnemonic) = (statement.operand(position), statement.cut(statement.mnemonic));
+    let written = statement.cut(atom.whole);
+    let problem =
+        Problem::new(atom.whole.range(), format!("`{mnemonic}` cannot take `{written}` as operand {}", position + 1));
+    let slots = || forms.iter().flat_map(|form| &form.slots);
+    let terms = &statement.atoms[usize::from(statement.operands[position]) + 1..][..atom.terms.into()];
+    let unknown = std::iter::once(atom).chain(terms).find(|atom| atom.class == class::WORD);
+    if let Some(unknown) = unknown {
+        let written = statement.cut(unknown.whole);
+        let problem = Problem::new(unknown.whole.range(), format!("`{mnemonic}` knows no `{written}` here"));
+        let names = slots().filter_map(|slot| if let Kind::Word(names) = slot.kind { Some(names) } else { None });
+        return match closest(written, names.flat_map(|names| names.spellings())) {
+            Some(name) => problem.suggest(name),
+            None if slots().any(|slot| matches!(slot.kind, Kind::Relative | Kind::Absolute)) => {
+                problem.suggest(&format!("!{written}"))
+            }
+            None => problem.help(nearest_forms(statement, forms)),
+        };
+    }
+    if statement.cut(atom.body) == "c"
+        && terms.iter().any(|term| term.class == class::of(File::General))
+        && mnemonic != "LDC"
+    {
+        return problem.help("`LDC` reads a constant whose address is in a register");
+    }
+    problem.help(nearest_forms(statement, forms))
+}
+
+fn misfit_problem(
+    misfit: Misfit,
+    statement: &Statement<'_>,
+    whole: std::ops::Range<usize>,
+    known: &[&Choice],
+    owner: &str,
+) -> Problem {
+    let list = |mut names: Vec<&str>| {
+        names.sort_unstable();
+        names.dedup();
+        let more = if names.len() > MAX_NAMES { " ..." } else { "" };
+        format!(".{}{more}", names[..names.len().min(MAX_NAMES)].join(" ."))
+    };
+    let at = match misfit {
+        Misfit::Unknown(at) => at + 1,
+        Misfit::Missing(choice) => {
+            return Problem::new(whole, format!("{owner} needs one of {}", list(choice.names.spellings().collect())));
+        }
+    };
+    let name = statement.text[at..].split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').next();
+    let name = name.unwrap_or_default();
+    let names = known.iter().flat_map(|choice| choice.names.spellings()).flat_map(|name| name.split('.'));
+    let names: Vec<_> = names.collect();
+    if names.contains(&name) {
+        return Problem::new(at..at + name.len(), format!("`.{name}` does not go with the rest of {owner}"));
+    }
+    let problem = Problem::new(at..at + name.len(), format!("{owner} has no modifier `.{name}`"));
+    match closest(name, names.iter().copied()) {
+        Some(name) => problem.suggest(name),
+        None if names.is_empty() => problem,
+        None => problem.help(format!("it has {}", list(names))),
+    }
+}
+
+/// Lists the forms whose modifiers and operands are most like a statement's.
+fn nearest_forms(statement: &Statement<'_>, forms: &'static [Form]) -> String {
+    let distance = |form: &&'static Form| {
+        let modifiers = choices::encode(&form.modifiers, statement.text.as_bytes(), statement.modifiers.range(), true);
+        let progress = super::bind::bind(form, statement, true).err().map(|miss| miss.progress());
+        (modifiers.is_err(), std::cmp::Reverse(progress), usize::from(form.required).abs_diff(statement.visible))
+    };
+    let mut listed: Vec<_> = forms.iter().filter(|form| form.row != Row::Also).collect();
+    if listed.is_empty() {
+        listed.extend(forms);
+    }
+    listed.sort_by_cached_key(distance);
+    let mut lines: Vec<_> = listed.iter().map(|form| form.signature()).collect();
+    lines.dedup();
+    lines.truncate(MAX_FORMS);
+    format!("the nearest {}\n{}", if lines.len() == 1 { "form is" } else { "forms are" }, lines.join("\n"))
+}
+
+impl Isa {
+    #[cold]
+    pub(super) fn unknown_mnemonic(&'static self, statement: &Statement<'_>) -> Problem {
+        let (mnemonic, range) = (statement.cut(statement.mnemonic), statement.mnemonic.range());
+        let has = |target: &&Target| Self::of(**target).op(mnemonic).is_some_and(|op| op.is_on(**target));
+        let others: Vec<_> = Target::ALL.iter().filter(has).map(|target| target.name()).collect();
+        if !others.is_empty() {
+            return Problem::new(range, format!("{} has no `{mnemonic}`", self.target()))
+                .help(format!("it exists on {}; `!Arch` or `--arch` sets the target", others.join(", ")));
+        }
+        let problem = Problem::new(range, format!("unknown instruction `{mnemonic}`"));
+        match closest(mnemonic, self.ops().map(|op| op.mnemonic)) {
+            Some(name) => problem.suggest(name),
+            None => problem,
+        }
+    }
+
+    /// Improves an error by trying the likely repairs.
+    #[cold]
+    pub(super) fn advise(&'static self, text: &str, syntax: Option<Syntax>, problem: Problem) -> Problem {
+        let accepts = |isa: &'static Self, text: &str| isa.encode_as_written(text, syntax, &mut Vec::new()).is_ok();
+        let capitals = self.capitalize(text);
+        if capitals != text && accepts(self, &capitals) {
+            return Problem::new(problem.range, "instructions are case-sensitive, and written in upper case")
+                .help("write it so, or put `!Capitalize on` before it")
+                .fix(0..text.len(), capitals);
+        }
+        let mut statement = Statement { text, ..Statement::default() };
+        if Reader::new(self, text).head(&mut statement).is_err() || problem.fix.is_some() {
+            return problem;
+        }
+        let range = statement.mnemonic.range();
+        let wide = format!("{}32I", &text[range.clone()]);
+        if accepts(self, &[&text[..range.start], &wide, &text[range.end..]].concat()) {
+            return problem.help(format!("this immediate needs `{wide}`, which has 32 bits for it")).fix(range, wide);
+        }
+        let family = Target::ALL.iter().filter(|target| target.is_fermi() == self.target().is_fermi());
+        match family.filter(|_| problem.range != range).find(|&&target| accepts(Self::of(target), text)) {
+            Some(target) => problem.help(format!("{target} has this form, and {} does not", self.target())),
+            None => problem,
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! From an instruction's text to its word.
+
+mod bind;
+mod choices;
+mod miss;
+mod number;
+mod reference;
+
+use bind::Binding;
+use miss::Miss;
+pub(crate) use reference::{Reference, Referent};
+
+use super::table::{Form, Row, Width};
+use super::text::{Reader, Statement};
+use super::{Access, Control, Instruction, Isa, Problem, fermi};
+use crate::Syntax;
+
+/// An instruction that may still lack an address.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Encoded {
+    pub instruction: Instruction,
+    /// Whether the text had a control prefix.
+    pub has_control: bool,
+    /// What [`Instruction::with_reference`] has yet to fill in.
+    pub reference: Option<Reference>,
+}
+
+impl Isa {
+    /// Encodes one instruction, which has no comment or semicolon. The result does not depend on its address.
+    ///
+    /// With no `syntax`, a text that has two readings gets the original's, and a warning if they differ in effect.
+    pub(crate) fn encode(
+        &'static self,
+        text: &str,
+        syntax: Option<Syntax>,
+        warnings: &mut Vec<Problem>,
+    ) -> Result<Encoded, Problem> {
+        self.encode_as_written(text, syntax, warnings).map_err(|problem| self.advise(text, syntax, *problem))
+    }
+
+    fn encode_as_written(
+        &'static self,
+        text: &str,
+        syntax: Option<Syntax>,
+        warnings: &mut Vec<Problem>,
+    ) -> Result<Encoded, Box<Problem>> {
+        let mut statement = Statement { text, ..Statement::default() };
+        let mut reader = Reader::new(self, text);
+        reader.head(&mut statement)?;
+        let rows = self.op(statement.cut(statement.mnemonic)).map(|op| self.rows(op));
+        let rows = rows.filter(|rows| !rows.forms.is_empty()).ok_or_else(|| self.unknown_mnemonic(&statement))?;
+        reader.operands(&mut statement, rows.spaced)?;
+
+        let binding = choose(&rows.forms, &statement, syntax.unwrap_or(Syntax::Cuda4))
+            .map_err(|miss| miss.explain(&statement, &rows.forms))?;
+        let encoded = self.finish(&binding, &statement)?;
+        if syntax.is_none() && binding.form.reads == Some(Syntax::Cuda4) {
+            let late = choose(&rows.forms, &statement, Syntax::Cuda5).ok();
+            let late = late.and_then(|late| self.finish(&late, &statement).ok());
+            if late.is_some_and(|late| fermi::readings_differ(encoded.instruction, late.instruction)) {
+                let message =
+                    "this computes one thing in the `cuda4` spelling, as it is read here, and another in `cuda5`";
+                let help = "say which is meant with `!Syntax cuda4`, `!Syntax cuda5` or `--syntax`";
+                warnings.push(Problem::new(statement.mnemonic.range(), message).help(help));
+            }
+        }
+        if binding.doubtful {
+            warnings.extend(binding.warnings(&statement));
+        }
+        warn_of_misalignment(encoded.instruction, &statement, warnings);
+        Ok(encoded)
+    }
+
+    /// Adds the control bits, and moves from the row that was written to the form that describes the word.
+    #[inline]
+    fn finish(&'static self, binding: &Binding, statement: &Statement<'_>) -> Result<Encoded, Box<Problem>> {
+        let Binding { form, mut word, mut reference, .. } = *binding;
+        if form.size == 16 {
+            word |= Control::CAUTIOUS.place() & !form.mask;
+        }
+        let mut instruction = Instruction::new(form, word);
+        if form.row != Row::Form {
+            let unknown = || Problem::new(statement.mnemonic.range(), "no encoding has these modifiers and operands");
+            instruction = self.decode(word).ok_or_else(unknown)?;
+            if let Some(reference) = &mut reference {
+                let bits = form.slots[usize::from(reference.slot)].bits;
+                let slot = instruction.form().slots.iter().position(|slot| slot.bits == bits);
+                reference.slot = slot.ok_or_else(unknown)? as u8;
+            }
+        }
+        if let Some((control, cut)) = statement.control {
+            instruction =
+                instruction.with_control(control).map_err(|problem| Problem { range: cut.range(), ..problem })?;
+        }
+        Ok(Encoded { instruction, has_control: statement.control.is_some(), reference })
+    }
+}
+
+/// The first row that accepts a statement, or the nearest miss.
+#[inline]
+fn choose(forms: &'static [Form], statement: &Statement<'_>, syntax: Syntax) -> Result<Binding, Miss> {
+    let mut nearest = Miss::new(&forms[0]);
+    // Modifiers out of order, and the other spelling's rows, only count once all else has failed.
+    for (any_order, any_syntax) in [(false, false), (true, false), (true, true)] {
+        for form in forms.iter().filter(|form| any_syntax || form.reads.is_none_or(|only| only == syntax)) {
+            match bind::bind(form, statement, any_order) {
+                Ok(binding) => return Ok(binding),
+                Err(miss) if any_syntax && miss.is_nearer_than(&nearest) => nearest = miss,
+                Err(_) => {}
+            }
+        }
+    }
+    Err(nearest)
+}
+
+#[inline]
+fn warn_of_misalignment(instruction: Instruction, statement: &Statement<'_>, warnings: &mut Vec<Problem>) {
+    let slots = &instruction.form().slots;
+    if instruction.size() < 16 && slots.iter().all(|slot| matches!(slot.width, Width::Fixed(1))) {
+        return;
+    }
+    instruction.accesses(|access| {
+        let Some(slot) = access.slot.filter(|_| access.count > 1).map(|slot| &slots[usize::from(slot)]) else { return };
+        let Access { first, count, .. } = access;
+        let message = if !access.is_aligned() {
+            format!(
+                "`{first}` starts a group of {count} registers, so it should be a multiple of {}",
+                access.alignment()
+            )
+        } else if u64::from(first.number) + u64::from(count) > slot.bits.max() {
+            format!("a group of {count} registers from `{first}` runs past the last register")
+        } else {
+            return;
+        };
+        let atoms = &statement.atoms[..statement.atom_count];
+        let written = atoms.iter().find(|atom| atom.class == slot.accepts && atom.value == first.number.into());
+        warnings.push(Problem::new(written.map_or(statement.mnemonic, |atom| atom.body).range(), message));
+    });
+}

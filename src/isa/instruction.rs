@@ -1,0 +1,248 @@
+//! A decoded instruction.
+
+use std::fmt;
+
+use super::table::{Form, Isa, Kind};
+use super::{Access, Control, File, Operand, Problem, Referent, Register, Role, Style, Value, fermi, operand, roles};
+use crate::{Syntax, Target};
+
+/// One machine instruction: a word that is known to mean something on its target.
+///
+/// ```
+/// use asfermi::{Instruction, Target};
+///
+/// let add = Instruction::parse(Target::Sm20, "IADD R3, R18, R3", 0)?;
+/// assert_eq!(add.word(), 0x480000000d20dc03);
+/// assert_eq!(Instruction::decode(Target::Sm20, add.word()), Some(add));
+/// # Ok::<(), asfermi::Problem>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Instruction {
+    form: &'static Form,
+    word: u128,
+}
+
+impl Instruction {
+    #[inline]
+    pub(super) fn new(form: &'static Form, word: u128) -> Self {
+        Self { form, word }
+    }
+
+    /// The instruction that starts at the low bits of `word`, if the target has one. Bits past its size are ignored.
+    pub fn decode(target: Target, word: u128) -> Option<Self> {
+        Isa::of(target).decode(word)
+    }
+
+    /// Reads one instruction as [`Self::text`] prints it in the `cuda5` spelling, for the given address.
+    ///
+    /// What [`assemble`](crate::assemble) would only warn about is an error here, and so is a label. Without a control
+    /// prefix, an instruction for `sm_75` or later waits for every barrier and sets none.
+    pub fn parse(target: Target, text: &str, address: u64) -> Result<Self, Problem> {
+        let mut warnings = Vec::new();
+        let instruction = Isa::of(target).encode_at(text, address, Some(Syntax::Cuda5), &mut warnings)?;
+        warnings.into_iter().next().map_or(Ok(instruction), Err)
+    }
+
+    /// The target that it was made for.
+    pub fn target(&self) -> Target {
+        self.form.isa.target()
+    }
+
+    /// Its bits.
+    #[inline]
+    pub fn word(&self) -> u128 {
+        self.word
+    }
+
+    /// Its length in bytes: 4, 8 or 16.
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.form.size.into()
+    }
+
+    /// Its name without modifiers, such as `FFMA`.
+    #[inline]
+    pub fn mnemonic(&self) -> &'static str {
+        self.form.mnemonic
+    }
+
+    /// Its text when it stands at `address`, with the control prefix if it has one.
+    pub fn text(&self, address: u64, syntax: Syntax) -> String {
+        let mut text = String::new();
+        self.print(&mut text, &Style { address, syntax, ..Style::default() });
+        text
+    }
+
+    /// Its control bits, from `sm_75` on.
+    #[inline]
+    pub fn control(&self) -> Option<Control> {
+        (self.size() == 16).then(|| Control::of(self.word))
+    }
+
+    /// The same instruction with other control bits.
+    pub fn with_control(self, control: Control) -> Result<Self, Problem> {
+        let refuse = |message: String| Err(Problem::new(0..0, message));
+        let Some(old) = self.control() else { return refuse(format!("{} has no control bits", self.target())) };
+        if let Some(fault) = control.fault() {
+            return refuse(fault.into());
+        }
+        let allows = |control: Control| (control.place() ^ self.form.opcode) & self.form.mask & Control::MASK == 0;
+        if allows(control) {
+            return Ok(Self { word: self.word & !Control::MASK | control.place(), ..self });
+        }
+        let what = if !allows(Control { write_barrier: control.write_barrier, ..old }) {
+            "set a write barrier"
+        } else if !allows(Control { read_barrier: control.read_barrier, ..old }) {
+            "set a read barrier"
+        } else {
+            "take these control bits"
+        };
+        refuse(format!("`{}` cannot {what}", self.mnemonic()))
+    }
+
+    /// The row that describes it: always a `form`, however it was spelt.
+    #[inline]
+    pub(crate) fn form(&self) -> &'static Form {
+        self.form
+    }
+
+    /// Appends its bytes.
+    #[inline]
+    pub(crate) fn write_to(&self, code: &mut Vec<u8>) {
+        match self.size() {
+            8 => code.extend_from_slice(&(self.word as u64).to_le_bytes()),
+            size => code.extend_from_slice(&self.word.to_le_bytes()[..size]),
+        }
+    }
+
+    /// The modifiers that its form prints, without their dots.
+    pub(crate) fn modifiers(&self) -> impl Iterator<Item = &'static str> + use<> {
+        operand::printed(&self.form.modifiers, self.word)
+    }
+
+    /// Whether a modifier, given without its dot, is printed.
+    pub(crate) fn has(&self, modifier: &str) -> bool {
+        self.modifiers().any(|name| name == modifier)
+    }
+
+    /// The names of the modifiers that use an enumeration, defaults included: `RN` for `round`.
+    pub(crate) fn choices(&self, enumeration: &str) -> impl Iterator<Item = &'static str> {
+        let chosen = self.form.modifiers.iter().filter(move |choice| choice.names.title == enumeration);
+        chosen.filter_map(|choice| choice.names.explicit(choice.bits.get(self.word)))
+    }
+
+    /// The guard predicate and whether it is negated. `None` if the instruction always runs.
+    #[inline]
+    pub(crate) fn guard(&self) -> Option<(Register, bool)> {
+        let field = (self.word >> self.form.guard_shift()) as u64 & 0xf;
+        let file = self.form.guard.filter(|_| field != 7)?;
+        Some((Register::from_field(file, field & 7, 7), field > 7))
+    }
+
+    /// Its operands, those that are not printed too.
+    pub(crate) fn operands(&self) -> impl Iterator<Item = Operand> + use<> {
+        let this = *self;
+        self.form.operands.iter().map(move |&index| this.slot(index.into()))
+    }
+
+    /// Its operands and the terms inside their brackets.
+    #[inline]
+    pub(crate) fn slots(&self) -> impl Iterator<Item = Operand> + use<> {
+        let this = *self;
+        (0..self.form.slots.len()).map(move |index| this.slot(index))
+    }
+
+    #[inline]
+    pub(crate) fn slot(&self, index: usize) -> Operand {
+        Operand { form: self.form, word: self.word, index }
+    }
+
+    /// The operand or term that the description gives this name.
+    pub(crate) fn operand(&self, name: &str) -> Option<Operand> {
+        self.slots().find(|operand| operand.slot().name == name)
+    }
+
+    /// Visits the registers that it reads and writes, but for `RZ`, `PT` and their kin.
+    #[inline]
+    pub(crate) fn accesses(&self, mut visit: impl FnMut(Access)) {
+        if let Some((first, _)) = self.guard().filter(|(guard, _)| !guard.is_constant()) {
+            visit(Access { first, count: 1, role: Role::Read, slot: None });
+        }
+        if !self.target().is_fermi() {
+            return roles::accesses(self, &mut visit);
+        }
+        for operand in self.slots() {
+            if let Some(first) = operand.register().filter(|register| !register.is_constant()) {
+                let (count, role) = (fermi::registers(self, operand), operand.slot().role);
+                if count > 0 {
+                    visit(Access { first, count, role, slot: Some(operand.index as u8) });
+                }
+            }
+        }
+    }
+
+    /// One more than the highest general register that it touches.
+    #[inline]
+    pub(crate) fn register_count(&self) -> u32 {
+        let mut count = 0;
+        self.accesses(|access| {
+            if access.first.file == File::General {
+                count = count.max(u32::from(access.first.number) + u32::from(access.count));
+            }
+        });
+        count
+    }
+
+    /// The slot that holds a relative code address, and where it leads when the instruction stands at `address`.
+    #[inline]
+    pub(crate) fn branch_target(&self, address: u64) -> Option<(usize, i64)> {
+        let index = self.form.slots.iter().position(|slot| matches!(slot.kind, Kind::Relative))?;
+        let Value::Relative(distance) = self.slot(index).value() else { return None };
+        Some((index, self.end(address).wrapping_add(distance)))
+    }
+
+    /// The address of the next instruction.
+    pub(super) fn end(&self, address: u64) -> i64 {
+        (address as i64).wrapping_add(self.size() as i64)
+    }
+}
+
+impl Isa {
+    /// Encodes one instruction that names no label.
+    pub fn encode_at(
+        &'static self,
+        text: &str,
+        address: u64,
+        syntax: Option<Syntax>,
+        warnings: &mut Vec<Problem>,
+    ) -> Result<Instruction, Problem> {
+        let encoded = self.encode(text, syntax, warnings)?;
+        let Some(reference) = encoded.reference else { return Ok(encoded.instruction) };
+        match reference.referent {
+            Referent::Address(target) => encoded.instruction.with_reference(&reference, target, address),
+            Referent::Name { .. } => Err(Problem::new(reference.range(), "a lone instruction cannot name a label")
+                .help("write the address as a number")),
+        }
+    }
+}
+
+impl PartialEq for Instruction {
+    fn eq(&self, other: &Self) -> bool {
+        (self.word, self.target()) == (other.word, other.target())
+    }
+}
+
+impl Eq for Instruction {}
+
+/// Its text at address 0, in the `cuda5` spelling.
+impl fmt::Display for Instruction {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&self.text(0, Syntax::Cuda5))
+    }
+}
+
+impl fmt::Debug for Instruction {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{self} ({:#x} on {})", self.word, self.target())
+    }
+}

@@ -1,0 +1,68 @@
+//! A row's syntax in one line, for messages, the reference and the editor.
+
+use super::Float;
+use crate::Syntax;
+use crate::isa::table::{Choice, Form, Kind, Names, Presence, Sign};
+
+/// Longer lists of names are given by their title.
+const MAX_LISTED: usize = 4;
+
+fn alternatives(names: &Names) -> String {
+    let printed = names.values().filter_map(|value| names.printed(value, Syntax::Cuda5));
+    let printed: Vec<_> = printed.filter(|name| !name.is_empty()).collect();
+    match printed.len() {
+        ..=MAX_LISTED => printed.join("|"),
+        _ if !names.title.is_empty() => format!("<{}>", names.title),
+        _ => format!("{}|...", printed[..MAX_LISTED - 1].join("|")),
+    }
+}
+
+fn choices(choices: &[Choice]) -> String {
+    let describe = |choice: &Choice| match (alternatives(choice.names), choice.names.default) {
+        (names, _) if names.is_empty() => names,
+        (names, Some(_)) => format!("{{.{names}}}"),
+        (names, None) => format!(".{names}"),
+    };
+    choices.iter().map(describe).collect()
+}
+
+impl Form {
+    /// Such as `FADD{.FTZ} Rd{.CC}, {-}Ra, f20`. What stands in braces may be left out.
+    pub(crate) fn signature(&self) -> String {
+        let mut text = format!("{}{}", self.mnemonic, choices(&self.modifiers));
+        for (position, &index) in self.operands[..self.visible.into()].iter().enumerate() {
+            text += if position == 0 || self.slots[usize::from(index)].space { " " } else { ", " };
+            text += &self.slot_signature(index.into());
+        }
+        text
+    }
+
+    /// One operand's part of the signature.
+    pub(crate) fn slot_signature(&self, index: usize) -> String {
+        let slot = &self.slots[index];
+        let width = slot.bits.width() + slot.scale.ilog2();
+        let value = match slot.kind {
+            Kind::Register(file) if slot.name.len() == 1 => format!("{}{}", file.prefix(), slot.name),
+            Kind::Register(file) => format!("{}n", file.prefix()),
+            Kind::Unsigned | Kind::Decimal => format!("u{width}"),
+            Kind::Signed => format!("s{width}"),
+            Kind::Float(Float::Brain) => "bf16".into(),
+            Kind::Float(format) => format!("f{}", format.width()),
+            Kind::Relative | Kind::Absolute => "target".into(),
+            Kind::Set => "set".into(),
+            Kind::Word(names) => alternatives(names),
+            Kind::Memory(prefix) => {
+                let bracket = |bracket| {
+                    let terms = (index + 1..).zip(self.terms(index)).filter(|(_, term)| term.bracket == bracket);
+                    format!("[{}]", terms.map(|(term, _)| self.slot_signature(term)).collect::<Vec<_>>().join("+"))
+                };
+                prefix.to_owned() + &(1..=slot.bracket).map(bracket).collect::<String>()
+            }
+        };
+        let signs = Sign::ALL.into_iter().filter(|&sign| slot.signs[sign as usize].is_some());
+        let signs: String = signs.map(Sign::symbol).collect();
+        let signs = if signs.is_empty() { signs } else { format!("{{{signs}}}") };
+        let text = format!("{signs}{value}{}", choices(&slot.suffixes));
+        if slot.presence == Presence::Required || slot.bracket > 0 { text } else { format!("{{{text}}}") }
+    }
+}

@@ -1,0 +1,97 @@
+//! Registers, and what an instruction does with them.
+
+use std::fmt;
+
+/// A kind of register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum File {
+    General,
+    Uniform,
+    Predicate,
+    UniformPredicate,
+    /// A convergence barrier.
+    Barrier,
+    Scoreboard,
+}
+
+impl File {
+    pub(crate) const ALL: [Self; 6] =
+        [Self::General, Self::Uniform, Self::Predicate, Self::UniformPredicate, Self::Barrier, Self::Scoreboard];
+
+    pub(crate) fn prefix(self) -> &'static str {
+        ["R", "UR", "P", "UP", "B", "SB"][self as usize]
+    }
+
+    /// The name of the register that always reads as zero or true, if there is one.
+    pub(crate) fn constant(self) -> Option<&'static str> {
+        ["RZ", "URZ", "PT", "UPT"].get(self as usize).copied()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Register {
+    pub file: File,
+    /// [`Self::CONSTANT`] for `RZ`, `URZ`, `PT` and `UPT`, however wide the field is.
+    pub number: u8,
+}
+
+impl Register {
+    pub(crate) const CONSTANT: u8 = u8::MAX;
+
+    /// The register that a field holds, given the largest value that it can hold.
+    #[inline]
+    pub(super) fn from_field(file: File, field: u64, max: u64) -> Self {
+        Self { file, number: if field == max && file.constant().is_some() { Self::CONSTANT } else { field as u8 } }
+    }
+
+    pub(crate) fn is_constant(self) -> bool {
+        self.number == Self::CONSTANT
+    }
+}
+
+impl fmt::Display for Register {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.file.constant().filter(|_| self.is_constant()) {
+            Some(name) => formatter.write_str(name),
+            None => write!(formatter, "{}{}", self.file.prefix(), self.number),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Read,
+    Write,
+    ReadWrite,
+}
+
+impl Role {
+    pub(crate) fn reads(self) -> bool {
+        self != Self::Write
+    }
+
+    pub(crate) fn writes(self) -> bool {
+        self != Self::Read
+    }
+}
+
+/// A run of registers that an instruction reads or writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Access {
+    pub first: Register,
+    pub count: u8,
+    pub role: Role,
+    /// The operand's index in its form's slots, or `None` for the guard and for registers that the text does not name.
+    pub slot: Option<u8>,
+}
+
+impl Access {
+    /// Whether the run starts at a multiple of its length, as the hardware needs. Four is the most that it asks for.
+    pub(crate) fn is_aligned(&self) -> bool {
+        self.first.number.is_multiple_of(self.alignment())
+    }
+
+    pub(crate) fn alignment(&self) -> u8 {
+        self.count.min(4).next_power_of_two()
+    }
+}

@@ -1,0 +1,47 @@
+//! Random instructions, drawn from the description.
+
+use super::table::{Bits, Form, Isa, Limit, Row, ones};
+use super::{Control, Instruction};
+
+impl Isa {
+    /// Endless random instructions, taking the `form` and `show` rows in turn. `random` gives random bits.
+    pub fn samples(&'static self, mut random: impl FnMut() -> u64) -> impl Iterator<Item = Instruction> {
+        let rows: Vec<_> = self.all_rows().filter(|form| form.row != Row::Also).collect();
+        rows.into_iter().cycle().filter_map(move |form| self.decode(form.sample(&mut random)))
+    }
+}
+
+impl Form {
+    /// A random word that matches this row.
+    pub(crate) fn sample(&self, random: &mut impl FnMut() -> u64) -> u128 {
+        let mut word = u128::from(random()) << 64 | u128::from(random());
+        // Defaults and extremes are where spellings change, and uniform bits would seldom reach them.
+        for slot in &self.slots {
+            word = match random() % 12 {
+                0 | 1 => word & !slot.mask | slot.default,
+                2 => slot.bits.replace(word, u64::MAX),
+                3 => slot.bits.replace(word, random() % 3),
+                _ => word,
+            };
+        }
+        for (bits, limit) in self.limits() {
+            word = bits.replace(word, legal_value(bits, *limit, bits.get(word), random()));
+        }
+        if self.size == 16 {
+            while !Control::of(word).is_legal() {
+                word = word & !Control::MASK | u128::from(random()) << 64 & Control::MASK;
+            }
+        }
+        (word & !self.mask | self.opcode) & u128::MAX >> (128 - 8 * u32::from(self.size))
+    }
+}
+
+fn legal_value(bits: &Bits, limit: Limit, value: u64, random: u64) -> u64 {
+    match limit {
+        _ if limit.allows(value) => value,
+        Limit::Named(names) => names.values().nth(random as usize % names.values().count()).unwrap_or(value),
+        Limit::Is(only) => only,
+        Limit::IsNot(_) => (value ^ (random | 1)) & ones(bits.width()),
+        Limit::PowerOfTwo => 1 << (random % u64::from(bits.width())),
+    }
+}

@@ -1,0 +1,90 @@
+//! Where a field lies in a word.
+
+use std::fmt;
+
+const MAX_PIECES: usize = 14;
+
+/// The bits of one field: up to 64, in runs that need not touch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Bits {
+    /// The lowest bit and the length of each run, least significant run first.
+    pieces: [(u8, u8); MAX_PIECES],
+    count: u8,
+    width: u8,
+}
+
+/// A number with its low `width` bits set.
+pub(crate) const fn ones(width: u32) -> u64 {
+    if width >= 64 { u64::MAX } else { (1 << width) - 1 }
+}
+
+impl Bits {
+    /// Reads `5`, `55-56` or `16-23+34-81`.
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let mut bits = Self::default();
+        for piece in text.split('+') {
+            let (low, high) = piece.split_once('-').unwrap_or((piece, piece));
+            let (low, high): (u8, u8) = (low.parse().ok()?, high.parse().ok().filter(|&high| high < 128)?);
+            let length = high.checked_sub(low)? + 1;
+            *bits.pieces.get_mut(usize::from(bits.count))? = (low, length);
+            bits.count += 1;
+            bits.width = Some(bits.width + length).filter(|&width| width <= 64)?;
+        }
+        (bits.mask().count_ones() == bits.width()).then_some(bits)
+    }
+
+    pub(crate) fn width(&self) -> u32 {
+        self.width.into()
+    }
+
+    /// The largest value that the field holds.
+    pub(crate) fn max(&self) -> u64 {
+        ones(self.width())
+    }
+
+    pub(crate) fn mask(&self) -> u128 {
+        self.place(u64::MAX)
+    }
+
+    fn pieces(&self) -> &[(u8, u8)] {
+        &self.pieces[..usize::from(self.count)]
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, word: u128) -> u64 {
+        let piece = |(low, length): (u8, u8)| (word >> low) as u64 & ones(length.into());
+        if self.count <= 1 {
+            return piece(self.pieces[0]);
+        }
+        self.pieces().iter().rev().fold(0, |value, &run| value << run.1 | piece(run))
+    }
+
+    /// A word that holds the low bits of `value` in this field, and nothing else.
+    #[inline]
+    pub(crate) fn place(&self, mut value: u64) -> u128 {
+        let piece = |value: u64, (low, length): (u8, u8)| u128::from(value & ones(length.into())) << low;
+        if self.count <= 1 {
+            return piece(value, self.pieces[0]);
+        }
+        let mut word = 0;
+        for &run in self.pieces() {
+            word |= piece(value, run);
+            value >>= run.1;
+        }
+        word
+    }
+
+    pub(crate) fn replace(&self, word: u128, value: u64) -> u128 {
+        word & !self.mask() | self.place(value)
+    }
+}
+
+impl fmt::Display for Bits {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let run = |&(low, length): &(u8, u8)| match length {
+            1 => low.to_string(),
+            _ => format!("{low}-{}", low + length - 1),
+        };
+        formatter.pad(&self.pieces().iter().map(run).collect::<Vec<_>>().join("+"))
+    }
+}

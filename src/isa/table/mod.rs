@@ -1,0 +1,238 @@
+//! The description of a target, loaded a mnemonic at a time as it is needed.
+//!
+//! `docs/description-format.md` defines the text. It is compiled in and the tests load all of it, so a fault in it is a
+//! panic.
+
+mod bits;
+mod form;
+mod names;
+mod row;
+
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
+pub(crate) use bits::{Bits, ones};
+pub(crate) use form::{Choice, Form, Kind, Limit, Presence, Row, Sign, Slot, Width};
+pub(crate) use names::Names;
+
+use super::{Control, Instruction};
+use crate::Target;
+
+const FERMI: &[&str] = include!("../../../tables/fermi/files.rs");
+const MODERN: &[&str] = include!("../../../tables/modern/files.rs");
+
+/// The instruction set of one target. For the project's own tools: not part of the stable API.
+pub struct Isa {
+    target: Target,
+    ops: Vec<Op>,
+    by_mnemonic: FxHashMap<&'static str, usize>,
+    defs: FxHashMap<&'static str, &'static str>,
+    enums: FxHashMap<&'static str, (&'static str, OnceLock<Names>)>,
+    decoder: OnceLock<Decoder>,
+}
+
+/// A mnemonic and its rows.
+pub(crate) struct Op {
+    pub mnemonic: &'static str,
+    pub meaning: &'static str,
+    /// The text from its first row to the end of the file.
+    body: &'static str,
+    rows: OnceLock<Rows>,
+}
+
+pub(crate) struct Rows {
+    pub forms: Vec<Form>,
+    /// Whether any row has an operand that follows a space.
+    pub spaced: bool,
+}
+
+struct Decoder {
+    /// The mnemonics that have rows with each value of the lowest bits.
+    ops: Vec<Vec<usize>>,
+    /// The forms that may match, for each value of `key`.
+    forms: Vec<OnceLock<Box<[&'static Form]>>>,
+    key: Bits,
+}
+
+/// A statement's first token and the rest.
+fn split_token(text: &'static str) -> (&'static str, &'static str) {
+    let text = text.trim_ascii_start();
+    text.split_at(text.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(text.len()))
+}
+
+/// Whether a list of ranges such as `20-21,30` holds a target. An empty list holds all.
+pub(crate) fn includes(targets: &str, target: Target) -> bool {
+    let find = |name: &str| {
+        let found = Target::ALL.iter().find(|target| target.name()["sm_".len()..] == *name);
+        *found.unwrap_or_else(|| panic!("unknown target in `sm={targets}`"))
+    };
+    targets.is_empty()
+        || targets.split(',').any(|range| {
+            let (first, last) = range.split_once('-').unwrap_or((range, range));
+            (find(first)..=find(last)).contains(&target)
+        })
+}
+
+impl Op {
+    /// Whether it has any row for a target of its family.
+    pub(crate) fn is_on(&self, target: Target) -> bool {
+        self.lines().any(|(_, line)| includes(row::targets(line), target))
+    }
+
+    fn lines(&self) -> impl Iterator<Item = (Row, &'static str)> {
+        self.body.lines().map(split_token).take_while(|(keyword, _)| *keyword != "op").filter_map(|(keyword, rest)| {
+            match keyword {
+                "form" => Some((Row::Form, rest)),
+                "show" => Some((Row::Show, rest)),
+                "also" => Some((Row::Also, rest)),
+                _ => None,
+            }
+        })
+    }
+}
+
+impl Isa {
+    /// The built-in description of a target.
+    #[inline]
+    pub fn of(target: Target) -> &'static Self {
+        static LOADED: [OnceLock<Isa>; Target::ALL.len()] = [const { OnceLock::new() }; Target::ALL.len()];
+        LOADED[target as usize].get_or_init(|| Self::new(target, if target.is_fermi() { FERMI } else { MODERN }))
+    }
+
+    /// Indexes the files of a description.
+    pub fn new(target: Target, files: &[&'static str]) -> Self {
+        let mut isa = Self {
+            target,
+            ops: Vec::new(),
+            by_mnemonic: FxHashMap::default(),
+            defs: FxHashMap::default(),
+            enums: FxHashMap::default(),
+            decoder: OnceLock::new(),
+        };
+        for file in files {
+            let mut start = 0;
+            for end in memchr::memchr_iter(b'\n', file.as_bytes()).chain([file.len()]) {
+                isa.index(&file[start..end], &file[end..]);
+                start = end + 1;
+            }
+        }
+        isa
+    }
+
+    fn index(&mut self, line: &'static str, following: &'static str) {
+        let (keyword, rest) = split_token(line);
+        match keyword {
+            "op" => {
+                let (mnemonic, meaning) = split_token(rest);
+                assert!(self.by_mnemonic.insert(mnemonic, self.ops.len()).is_none(), "`op {mnemonic}` stands twice");
+                self.ops.push(Op { mnemonic, meaning: meaning.trim(), body: following, rows: OnceLock::new() });
+            }
+            "def" | "enum" => {
+                let (name, rest) = split_token(rest);
+                let (token, mut text) = split_token(rest);
+                if let Some(targets) = token.strip_prefix("sm=") {
+                    if !includes(targets, self.target) {
+                        return;
+                    }
+                    text = split_token(text).1;
+                }
+                let new = match keyword {
+                    "def" => self.defs.insert(name, text).is_none(),
+                    _ => self.enums.insert(name, (text, OnceLock::new())).is_none(),
+                };
+                assert!(new, "`{keyword} {name}` stands twice");
+            }
+            "form" | "show" | "also" | "" => {}
+            _ => assert!(keyword.starts_with('#'), "unknown statement `{line}`"),
+        }
+    }
+
+    /// The target that it describes.
+    #[inline]
+    pub fn target(&self) -> Target {
+        self.target
+    }
+
+    fn names(&'static self, title: &str) -> Result<&'static Names, String> {
+        let (title, (text, names)) = self.enums.get_key_value(title).ok_or_else(|| format!("no `enum {title}`"))?;
+        Ok(names.get_or_init(|| {
+            Names::parse(title, text.split_ascii_whitespace()).unwrap_or_else(|fault| panic!("`enum {title}`: {fault}"))
+        }))
+    }
+
+    /// A mnemonic of the description, which may have no rows for this target.
+    #[inline]
+    pub(crate) fn op(&self, mnemonic: &str) -> Option<&Op> {
+        self.by_mnemonic.get(mnemonic).map(|&index| &self.ops[index])
+    }
+
+    /// The mnemonics that this target has, in the description's order.
+    pub(crate) fn ops(&self) -> impl Iterator<Item = &Op> {
+        self.ops.iter().filter(|op| op.is_on(self.target))
+    }
+
+    /// A mnemonic's rows for this target.
+    #[inline]
+    pub(crate) fn rows(&'static self, op: &'static Op) -> &'static Rows {
+        op.rows.get_or_init(|| {
+            let mut forms = Vec::new();
+            for (row, line) in op.lines().filter(|(_, line)| includes(row::targets(line), self.target)) {
+                if let Err(fault) = row::parse(self, op.mnemonic, row, line, &mut forms) {
+                    panic!("{} on {}: {fault} in `{}`", op.mnemonic, self.target, line.trim());
+                }
+            }
+            Rows { spaced: forms.iter().flat_map(|form| &form.slots).any(|slot| slot.space), forms }
+        })
+    }
+
+    /// Every row of every mnemonic.
+    pub(crate) fn all_rows(&'static self) -> impl Iterator<Item = &'static Form> {
+        self.ops.iter().flat_map(|op| &self.rows(op).forms)
+    }
+
+    /// The lowest bits, which a row's opcode always fixes.
+    fn class_mask(&self) -> u128 {
+        if self.target.is_fermi() { 0x7 } else { 0x1ff }
+    }
+
+    #[inline]
+    fn decoder(&self) -> &Decoder {
+        self.decoder.get_or_init(|| {
+            let mut ops = vec![Vec::new(); self.class_mask() as usize + 1];
+            for (index, op) in self.ops.iter().enumerate() {
+                for (_, line) in op.lines() {
+                    let opcode = row::number(split_token(line).0).unwrap_or_else(|fault| panic!("{fault} in `{line}`"));
+                    let class = &mut ops[(opcode & self.class_mask()) as usize];
+                    if class.last() != Some(&index) {
+                        class.push(index);
+                    }
+                }
+            }
+            let key = Bits::parse(if self.target.is_fermi() { "0-3+58-63" } else { "0-11" }).expect("valid bits");
+            Decoder { ops, forms: (0..=key.max()).map(|_| OnceLock::new()).collect(), key }
+        })
+    }
+
+    /// The rows of every mnemonic that has one with the same lowest bits as `word`.
+    fn rows_like(&'static self, word: u128) -> impl Iterator<Item = &'static Form> {
+        let ops = &self.decoder().ops[(word & self.class_mask()) as usize];
+        ops.iter().flat_map(|&index| &self.rows(&self.ops[index]).forms)
+    }
+
+    /// The instruction that starts at the low bits of `word`. Bits past its size are ignored.
+    #[inline]
+    pub fn decode(&'static self, word: u128) -> Option<Instruction> {
+        if !self.target.is_fermi() && !Control::of(word).is_legal() {
+            return None;
+        }
+        let decoder = self.decoder();
+        let forms = decoder.forms[decoder.key.get(word) as usize].get_or_init(|| {
+            let fits =
+                |form: &&Form| form.row == Row::Form && (word ^ form.opcode) & form.mask & decoder.key.mask() == 0;
+            self.rows_like(word).filter(fits).collect()
+        });
+        let form = forms.iter().find(|form| form.matches(word))?;
+        Some(Instruction::new(form, word & u128::MAX >> (128 - 8 * u32::from(form.size))))
+    }
+}
