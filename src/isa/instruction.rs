@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::table::{Form, Isa, Kind};
-use super::{Access, Control, File, Operand, Problem, Referent, Register, Role, Style, Value, fermi, operand, roles};
+use super::{Access, Control, File, Operand, Problem, Referent, Register, Role, Style, Value, operand, roles};
 use crate::{Syntax, Target};
 
 /// One machine instruction: a word that is known to mean something on its target.
@@ -173,7 +173,7 @@ impl Instruction {
         }
         for operand in self.slots() {
             if let Some(first) = operand.register().filter(|register| !register.is_constant()) {
-                let (count, role) = (fermi::registers(self, operand), operand.slot().role);
+                let (count, role) = (operand.slot().registers(self.word), operand.slot().role);
                 if count > 0 {
                     visit(Access { first, count, role, slot: Some(operand.index as u8) });
                 }

@@ -97,7 +97,7 @@ impl Operand {
     pub(crate) fn with_suffix(self, suffix: &str, present: bool) -> Option<Instruction> {
         self.slot().suffixes.iter().find_map(|Choice { bits, names }| {
             let named = names.values().find(|&value| names.explicit(value) == Some(suffix))?;
-            Some(Instruction::new(self.form, bits.replace(self.word, if present { named } else { names.default? })))
+            Some(Instruction::new(self.form, bits.replace(self.word, if present { named } else { names.omitted()? })))
         })
     }
 }

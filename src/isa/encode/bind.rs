@@ -1,8 +1,9 @@
 //! Tries one row against one statement.
 
+use super::choices::Choices;
 use super::miss::{Cause, Miss};
 use super::number::{self, Field, Loss, Unfit};
-use super::{Reference, Referent, choices};
+use super::{Reference, Referent};
 use crate::isa::table::{Form, Kind, Presence, Sign, Slot};
 use crate::isa::text::{Atom, Cut, MAX_ATOMS, Notation, Part, Statement, class};
 use crate::isa::{File, Problem};
@@ -31,7 +32,8 @@ pub(super) fn bind(form: &'static Form, statement: &Statement<'_>, any_order: bo
         return Err(miss(Cause::Count));
     }
     binding.pair(statement, 0, 0).map_err(|position| miss(Cause::Shape { position }))?;
-    binding.word |= choices::encode(&form.modifiers, statement.text.as_bytes(), statement.modifiers.range(), any_order)
+    binding.word |= Choices { form, fields: &form.modifiers, text: statement.text.as_bytes() }
+        .encode(statement.modifiers.range(), any_order)
         .map_err(|misfit| miss(Cause::Modifier(misfit)))?;
     binding.guard(statement).map_err(miss)?;
     for position in statement.visible..statement.operand_count {
@@ -230,6 +232,9 @@ impl Binding {
             if !slot.limits.iter().all(|limit| limit.allows(value)) {
                 return Err(Cause::Limit { atom: atom_index });
             }
+            if slot.repeats && slot.bits.get(self.word) != value {
+                return Err(Cause::Repeat { atom: atom_index });
+            }
             self.word |= slot.bits.place(value);
             self.doubtful |= field.loss.is_some();
             signs ^= if field.negated { Sign::Negate.bit() } else { 0 };
@@ -247,7 +252,8 @@ impl Binding {
             }
         }
         if !(slot.suffixes.is_empty() && suffixes.is_empty()) {
-            self.word |= choices::encode(&slot.suffixes, statement.text.as_bytes(), suffixes.range(), any_order)
+            self.word |= Choices { form: self.form, fields: &slot.suffixes, text: statement.text.as_bytes() }
+                .encode(suffixes.range(), any_order)
                 .map_err(|misfit| Cause::Suffix { atom: atom_index, slot: index, misfit })?;
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::isa::table::Choice;
+use crate::isa::table::{Choice, Form};
 
 /// Why some names do not fit.
 #[derive(Clone, Copy, Debug)]
@@ -12,53 +12,69 @@ pub(super) enum Misfit {
     Missing(&'static Choice),
 }
 
-/// The bits for the names in `text[names]`, each of which follows a dot.
-#[inline]
-pub(super) fn encode(
-    choices: &'static [Choice],
-    text: &[u8],
-    names: Range<usize>,
-    any_order: bool,
-) -> Result<u128, Misfit> {
-    if any_order {
-        return shuffled(choices, text, names, 0);
-    }
-    let (mut at, mut word) = (names.start, 0);
-    for choice in choices {
-        let found =
-            if at < names.end { choice.names.prefixes(&text[at + 1..], names.end - at - 1).next() } else { None };
-        let value = match found {
-            Some((value, length)) => {
-                at += 1 + length;
-                value
-            }
-            None => choice.names.default.ok_or(Misfit::Missing(choice))?,
-        };
-        if value != 0 {
-            word |= choice.bits.place(value);
-        }
-    }
-    if at == names.end { Ok(word) } else { Err(Misfit::Unknown(at)) }
+/// Some fields of a row, and the text that names their values.
+pub(super) struct Choices<'a> {
+    pub form: &'static Form,
+    pub fields: &'static [Choice],
+    pub text: &'a [u8],
 }
 
-/// Gives each name to the first field that is not `taken` and lets the rest fit. Fields that share names keep their order.
-fn shuffled(choices: &'static [Choice], text: &[u8], names: Range<usize>, taken: u64) -> Result<u128, Misfit> {
-    let free = || choices.iter().enumerate().filter(|(index, _)| taken >> index & 1 == 0);
-    if names.is_empty() {
-        return free().try_fold(0, |word, (_, choice)| {
-            Ok(word | choice.bits.place(choice.names.default.ok_or(Misfit::Missing(choice))?))
-        });
+impl Choices<'_> {
+    /// The bits for the names in a range of the text, each of which follows a dot.
+    #[inline]
+    pub(super) fn encode(&self, names: Range<usize>, any_order: bool) -> Result<u128, Misfit> {
+        if any_order {
+            return self.shuffled(names, 0);
+        }
+        let (mut at, mut word) = (names.start, 0);
+        for choice in self.fields {
+            word |= match (at < names.end).then(|| self.named(choice, at..names.end).next()).flatten() {
+                Some((bits, length)) => {
+                    at += length;
+                    bits
+                }
+                None => self.unnamed(choice)?,
+            };
+        }
+        if at == names.end { Ok(word) } else { Err(Misfit::Unknown(at)) }
     }
-    let mut furthest = Misfit::Unknown(names.start);
-    for (index, choice) in free() {
-        for (value, length) in choice.names.prefixes(&text[names.start + 1..], names.len() - 1) {
-            match (shuffled(choices, text, names.start + 1 + length..names.end, taken | 1 << index), furthest) {
-                (Ok(word), _) => return Ok(word | choice.bits.place(value)),
-                (Err(Misfit::Unknown(at)), Misfit::Unknown(best)) if at <= best => {}
-                (Err(misfit), Misfit::Unknown(_)) => furthest = misfit,
-                (Err(_), Misfit::Missing(_)) => {}
+
+    /// A value's bits, unless the row fixes some of them otherwise.
+    #[inline]
+    fn place(&self, choice: &Choice, value: u64) -> Option<u128> {
+        let (bits, fixed) = (choice.bits.place(value), self.form.mask & self.form.fields);
+        (fixed == 0 || (bits ^ self.form.opcode) & fixed & choice.bits.mask() == 0).then_some(bits)
+    }
+
+    /// The bits and the length of each of a field's names that `names` starts with.
+    #[inline]
+    fn named<'a>(&'a self, choice: &'a Choice, names: Range<usize>) -> impl Iterator<Item = (u128, usize)> + 'a {
+        let found = choice.names.prefixes(&self.text[names.start + 1..], names.len() - 1);
+        found.filter_map(move |(value, length)| Some((self.place(choice, value)?, 1 + length)))
+    }
+
+    #[inline]
+    fn unnamed(&self, choice: &'static Choice) -> Result<u128, Misfit> {
+        choice.names.defaults.iter().find_map(|&value| self.place(choice, value)).ok_or(Misfit::Missing(choice))
+    }
+
+    /// Gives each name to the first field not `taken` that lets the rest fit. Fields that share names keep their order.
+    fn shuffled(&self, names: Range<usize>, taken: u64) -> Result<u128, Misfit> {
+        let free = || self.fields.iter().enumerate().filter(|(index, _)| taken >> index & 1 == 0);
+        if names.is_empty() {
+            return free().try_fold(0, |word, (_, choice)| Ok(word | self.unnamed(choice)?));
+        }
+        let mut furthest = Misfit::Unknown(names.start);
+        for (index, choice) in free() {
+            for (bits, length) in self.named(choice, names.clone()) {
+                match (self.shuffled(names.start + length..names.end, taken | 1 << index), furthest) {
+                    (Ok(word), _) => return Ok(word | bits),
+                    (Err(Misfit::Unknown(at)), Misfit::Unknown(best)) if at <= best => {}
+                    (Err(misfit), Misfit::Unknown(_)) => furthest = misfit,
+                    (Err(_), Misfit::Missing(_)) => {}
+                }
             }
         }
+        Err(furthest)
     }
-    Err(furthest)
 }

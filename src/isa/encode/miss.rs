@@ -1,6 +1,6 @@
 //! Explains why no row accepts an instruction.
 
-use super::choices::{self, Misfit};
+use super::choices::{Choices, Misfit};
 use super::number::{self, Unfit};
 use crate::isa::table::{Choice, Form, Kind, Row, Sign};
 use crate::isa::text::{Atom, Notation, Reader, Statement, class};
@@ -21,6 +21,7 @@ pub(super) enum Cause {
     Hidden { position: usize },
     Limit { atom: usize },
     Combination,
+    Repeat { atom: usize },
     Name { atom: usize },
     Value { atom: usize, slot: usize, unfit: Unfit },
     Sign { atom: usize, sign: Sign },
@@ -47,7 +48,7 @@ impl Miss {
             Cause::Guard | Cause::Hidden { .. } => (4, 0),
             Cause::Limit { atom } => (5, atom),
             Cause::Combination => (7, 0),
-            Cause::Name { atom } | Cause::Value { atom, .. } => (6, 3 * atom),
+            Cause::Name { atom } | Cause::Repeat { atom } | Cause::Value { atom, .. } => (6, 3 * atom),
             Cause::Sign { atom, .. } => (6, 3 * atom + 1),
             Cause::Suffix { atom, .. } => (6, 3 * atom + 2),
         };
@@ -115,6 +116,9 @@ impl Miss {
             Cause::Combination => {
                 let message = format!("`{mnemonic}` cannot have these signs and modifiers together");
                 Problem::new(statement.mnemonic.range(), message).help(nearest())
+            }
+            Cause::Repeat { atom } => {
+                at(&statement.atoms[atom], format!("`{mnemonic}` needs its destination here again"))
             }
             Cause::Name { atom } => at(&statement.atoms[atom], "a name cannot stand here".into())
                 .help("an instruction may hold one name or branch target"),
@@ -229,7 +233,8 @@ fn misfit_problem(
 /// Lists the forms whose modifiers and operands are most like a statement's.
 fn nearest_forms(statement: &Statement<'_>, forms: &'static [Form]) -> String {
     let distance = |form: &&'static Form| {
-        let modifiers = choices::encode(&form.modifiers, statement.text.as_bytes(), statement.modifiers.range(), true);
+        let modifiers = Choices { form, fields: &form.modifiers, text: statement.text.as_bytes() }
+            .encode(statement.modifiers.range(), true);
         let progress = super::bind::bind(form, statement, true).err().map(|miss| miss.progress());
         (modifiers.is_err(), std::cmp::Reverse(progress), usize::from(form.required).abs_diff(statement.visible))
     };

@@ -18,7 +18,7 @@ fn alternatives(names: &Names) -> String {
 }
 
 fn choices(choices: &[Choice]) -> String {
-    let describe = |choice: &Choice| match (alternatives(choice.names), choice.names.default) {
+    let describe = |choice: &Choice| match (alternatives(choice.names), choice.names.omitted()) {
         (names, _) if names.is_empty() => names,
         (names, Some(_)) => format!("{{.{names}}}"),
         (names, None) => format!(".{names}"),

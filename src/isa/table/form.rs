@@ -155,6 +155,8 @@ pub(crate) struct Slot {
     pub terms: u8,
     /// For a term, which pair of brackets holds it, from 1. For a memory operand, how many pairs it has.
     pub bracket: u8,
+    /// Whether an earlier register operand has the same field, so that the two must agree.
+    pub repeats: bool,
     pub hidden: bool,
     pub keep: bool,
     pub wrap: bool,
@@ -196,6 +198,7 @@ impl Slot {
             terms: 0,
             bracket: 0,
             hidden: name.starts_with('&'),
+            repeats: false,
             keep: false,
             wrap: false,
             raw4: false,

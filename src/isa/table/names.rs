@@ -11,8 +11,8 @@ pub(crate) struct Names {
     entries: Vec<Option<Entry>>,
     /// Longest first, so that the first to match is the best.
     spellings: Vec<Spelling>,
-    /// The value that is meant when nothing is written.
-    pub default: Option<u64>,
+    /// The values that are written as nothing.
+    pub defaults: Vec<u64>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -83,7 +83,7 @@ impl Names {
                 entry.explicit = text;
             }
             if text.is_empty() {
-                self.default.get_or_insert(value as u64);
+                self.defaults.push(value as u64);
             } else {
                 let mask = super::ones(8 * text.len().min(8) as u32);
                 self.spellings.push(Spelling { head: head(text.as_bytes()), mask, text, value: value as u64 });
@@ -107,6 +107,11 @@ impl Names {
     /// A value's name even where it is not printed: `RN` for `_/RN`.
     pub(crate) fn explicit(&self, value: u64) -> Option<&'static str> {
         self.entry(value).map(|entry| entry.explicit)
+    }
+
+    /// The value that is meant when nothing is written.
+    pub(crate) fn omitted(&self) -> Option<u64> {
+        self.defaults.first().copied()
     }
 
     /// The legal values, in order.

@@ -234,7 +234,7 @@ impl<I: Iterator<Item = Token>> Reader<I> {
     fn operand(&mut self, slots: &mut Vec<Slot>) -> Result<(), String> {
         let (name, token) = self.named()?;
         let Some(prefix) = token.strip_suffix('[') else {
-            slots.push(self.value(name, token)?);
+            slots.push(self.value(name, token, slots)?);
             return Ok(());
         };
         let mut memory = Slot::new(name, Kind::Memory(prefix), Bits::default());
@@ -244,7 +244,7 @@ impl<I: Iterator<Item = Token>> Reader<I> {
             match self.named()? {
                 (_, "]") => break,
                 (_, "][") => memory.bracket += 1,
-                (name, token) => slots.push(Slot { bracket: memory.bracket, ..self.value(name, token)? }),
+                (name, token) => slots.push(Slot { bracket: memory.bracket, ..self.value(name, token, slots)? }),
             }
         }
         self.properties(&mut memory)?;
@@ -265,7 +265,11 @@ impl<I: Iterator<Item = Token>> Reader<I> {
         }
     }
 
-    fn value(&mut self, name: Token, token: Token) -> Result<Slot, String> {
+    fn value(&mut self, name: Token, token: Token, earlier: &[Slot]) -> Result<Slot, String> {
+        let register = token.strip_prefix("R@").map(bits).transpose()?;
+        let repeated =
+            earlier.iter().find(|slot| Some(slot.bits) == register && matches!(slot.kind, Kind::Register(_)));
+        self.fields &= !repeated.map_or(0, |slot| slot.bits.mask());
         let (head, bits) = self.field(token)?;
         let kind = match head {
             "U" => Kind::Unsigned,
@@ -284,7 +288,7 @@ impl<I: Iterator<Item = Token>> Reader<I> {
                 None => Kind::Word(self.names(head)?.ok_or_else(|| format!("unknown value `{token}`"))?),
             },
         };
-        let mut slot = Slot::new(name, kind, bits);
+        let mut slot = Slot { repeats: repeated.is_some(), ..Slot::new(name, kind, bits) };
         self.properties(&mut slot)?;
         Ok(slot)
     }
@@ -292,7 +296,7 @@ impl<I: Iterator<Item = Token>> Reader<I> {
     fn properties(&mut self, slot: &mut Slot) -> Result<(), String> {
         let mut default = match slot.kind {
             Kind::Register(file) if file.constant().is_some() => slot.bits.max(),
-            Kind::Word(names) => names.default.unwrap_or(0),
+            Kind::Word(names) => names.omitted().unwrap_or(0),
             _ => 0,
         };
         let mut negated = false;
@@ -347,7 +351,7 @@ impl<I: Iterator<Item = Token>> Reader<I> {
         }
         for suffix in &slot.suffixes {
             slot.mask |= suffix.bits.mask();
-            slot.default |= suffix.bits.place(suffix.names.default.unwrap_or(0));
+            slot.default |= suffix.bits.place(suffix.names.omitted().unwrap_or(0));
         }
         Ok(())
     }
