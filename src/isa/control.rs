@@ -27,6 +27,9 @@ const TEMPLATE: &[u8; 21] = b"[B------:R-:W-:-:S00]";
 impl Control {
     pub(crate) const MASK: u128 = 0x1ffff << SHIFT;
 
+    /// The flags that keep operands in the reuse cache. With `yields` the same bits mean something else.
+    pub(crate) const REUSE: u128 = 0xf << 122;
+
     /// Waits for every barrier and then for as long as it can.
     pub(crate) const CAUTIOUS: Self =
         Self { wait_mask: 0x3f, read_barrier: None, write_barrier: None, yields: true, stall: 15 };
@@ -70,9 +73,11 @@ impl Control {
         }
     }
 
+    /// Whether a word's control bits and reuse flags have a meaning.
     #[inline]
-    pub(crate) fn is_legal(self) -> bool {
-        self.fault().is_none()
+    pub(crate) fn is_legal(word: u128) -> bool {
+        let control = Self::of(word);
+        control.fault().is_none() && !(control.yields && word & Self::REUSE != 0)
     }
 
     pub(super) fn print(self, out: &mut String) {

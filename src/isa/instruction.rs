@@ -86,6 +86,9 @@ impl Instruction {
         if let Some(fault) = control.fault() {
             return refuse(fault.into());
         }
+        if control.yields && self.word & Control::REUSE != 0 {
+            return refuse("an instruction that has `.reuse` cannot yield".into());
+        }
         let allows = |control: Control| (control.place() ^ self.form.opcode) & self.form.mask & Control::MASK == 0;
         if allows(control) {
             return Ok(Self { word: self.word & !Control::MASK | control.place(), ..self });

@@ -56,7 +56,7 @@ impl Operand {
         let (slot, field) = (self.slot(), self.field());
         let number = || slot.number(field, slot.is_signed()) as i64;
         match slot.kind {
-            Kind::Register(file) => Value::Register(Register::from_field(file, field, slot.bits.max())),
+            Kind::Register(file) => Value::Register(self.register().unwrap_or(Register { file, number: 0 })),
             Kind::Unsigned | Kind::Signed | Kind::Decimal => Value::Integer(number()),
             Kind::Float(format) => Value::Float(format, field << (format.width() - slot.bits.width())),
             Kind::Relative => Value::Relative(number()),
@@ -69,9 +69,7 @@ impl Operand {
 
     #[inline]
     pub(crate) fn register(self) -> Option<Register> {
-        let slot = self.slot();
-        let Kind::Register(file) = slot.kind else { return None };
-        Some(Register::from_field(file, self.field(), slot.bits.max()))
+        self.slot().register(self.word)
     }
 
     pub(crate) fn has_sign(self, sign: Sign) -> bool {

@@ -40,7 +40,7 @@ impl Register {
 
     /// The register that a field holds, given the largest value that it can hold.
     #[inline]
-    pub(super) fn from_field(file: File, field: u64, max: u64) -> Self {
+    pub(crate) fn from_field(file: File, field: u64, max: u64) -> Self {
         Self { file, number: if field == max && file.constant().is_some() { Self::CONSTANT } else { field as u8 } }
     }
 

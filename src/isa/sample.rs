@@ -28,7 +28,8 @@ impl Form {
             word = bits.replace(word, legal_value(bits, *limit, bits.get(word), random()));
         }
         if self.size == 16 {
-            while !Control::of(word).is_legal() {
+            word &= if random().is_multiple_of(2) { !Control::REUSE } else { u128::MAX };
+            while !Control::is_legal(word) {
                 word = word & !Control::MASK | u128::from(random()) << 64 & Control::MASK;
             }
         }

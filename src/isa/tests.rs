@@ -40,8 +40,11 @@ fn every_bit_of_a_row_is_fixed_or_in_one_field() {
     for &target in Target::ALL {
         for form in Isa::of(target).all_rows() {
             let mut fields: Vec<_> = form.modifiers.iter().map(|choice| choice.bits.mask()).collect();
-            let operands = form.operands.iter().map(|&index| &form.slots[usize::from(index)]);
-            fields.extend(operands.map(|slot| if slot.repeats { slot.mask & !slot.bits.mask() } else { slot.mask }));
+            for slot in &form.slots {
+                fields.extend((!slot.repeats).then(|| slot.bits.mask()));
+                fields.extend(slot.signs.iter().flatten().map(|bit| 1 << bit));
+                fields.extend(slot.suffixes.iter().map(|suffix| suffix.bits.mask()));
+            }
             fields.extend(form.guard.map(|_| 0xf << form.guard_shift()));
             fields.extend((form.size == 16).then_some(super::Control::MASK));
             let union = fields.iter().fold(0, |union, field| union | field);

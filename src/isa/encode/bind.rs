@@ -181,7 +181,11 @@ impl Binding {
     fn field(&self, index: usize, atom: &Atom, statement: &Statement<'_>) -> Result<Field, Unfit> {
         let slot = &self.form.slots[index];
         match slot.kind {
-            Kind::Register(file) => self.register(file, slot.bits.max(), atom, statement).ok_or(Unfit::OutOfRange),
+            Kind::Register(file) => {
+                let field = self.register(file, slot.bits.max(), atom, statement).ok_or(Unfit::OutOfRange)?;
+                let bias = if atom.notation == Notation::Constant { 0 } else { slot.bias.into() };
+                Ok(Field { value: field.value.wrapping_sub(bias), ..field })
+            }
             Kind::Memory(_) => Ok(Field::exact(0)),
             Kind::Word(_) => word(slot, atom, statement).map(|(value, _)| Field::exact(value)).ok_or(Unfit::OutOfRange),
             Kind::Float(format) => number::float(slot, format, atom, statement, self.is_fermi()),
@@ -233,7 +237,7 @@ impl Binding {
                 return Err(Cause::Limit { atom: atom_index });
             }
             if slot.repeats && slot.bits.get(self.word) != value {
-                return Err(Cause::Repeat { atom: atom_index });
+                return Err(Cause::Repeat { atom: atom_index, register: slot.register(self.word) });
             }
             self.word |= slot.bits.place(value);
             self.doubtful |= field.loss.is_some();

@@ -4,7 +4,7 @@ use super::choices::{Choices, Misfit};
 use super::number::{self, Unfit};
 use crate::isa::table::{Choice, Form, Kind, Row, Sign};
 use crate::isa::text::{Atom, Notation, Reader, Statement, class};
-use crate::isa::{File, Isa, Problem, closest};
+use crate::isa::{File, Isa, Problem, Register, closest};
 use crate::{Syntax, Target};
 
 /// How many forms or names a message lists.
@@ -21,7 +21,7 @@ pub(super) enum Cause {
     Hidden { position: usize },
     Limit { atom: usize },
     Combination,
-    Repeat { atom: usize },
+    Repeat { atom: usize, register: Option<Register> },
     Name { atom: usize },
     Value { atom: usize, slot: usize, unfit: Unfit },
     Sign { atom: usize, sign: Sign },
@@ -48,7 +48,7 @@ impl Miss {
             Cause::Guard | Cause::Hidden { .. } => (4, 0),
             Cause::Limit { atom } => (5, atom),
             Cause::Combination => (7, 0),
-            Cause::Name { atom } | Cause::Repeat { atom } | Cause::Value { atom, .. } => (6, 3 * atom),
+            Cause::Name { atom } | Cause::Repeat { atom, .. } | Cause::Value { atom, .. } => (6, 3 * atom),
             Cause::Sign { atom, .. } => (6, 3 * atom + 1),
             Cause::Suffix { atom, .. } => (6, 3 * atom + 2),
         };
@@ -117,8 +117,9 @@ impl Miss {
                 let message = format!("`{mnemonic}` cannot have these signs and modifiers together");
                 Problem::new(statement.mnemonic.range(), message).help(nearest())
             }
-            Cause::Repeat { atom } => {
-                at(&statement.atoms[atom], format!("`{mnemonic}` needs its destination here again"))
+            Cause::Repeat { atom, register } => {
+                let register = register.map(|register| register.to_string()).unwrap_or_default();
+                at(&statement.atoms[atom], format!("an earlier operand decides this register: it must be `{register}`"))
             }
             Cause::Name { atom } => at(&statement.atoms[atom], "a name cannot stand here".into())
                 .help("an instruction may hold one name or branch target"),

@@ -76,7 +76,8 @@ impl Isa {
     fn finish(&'static self, binding: &Binding, statement: &Statement<'_>) -> Result<Encoded, Box<Problem>> {
         let Binding { form, mut word, mut reference, .. } = *binding;
         if form.size == 16 {
-            word |= Control::CAUTIOUS.place() & !form.mask;
+            let reusing = Control { yields: false, stall: 11, ..Control::CAUTIOUS };
+            word |= if word & Control::REUSE == 0 { Control::CAUTIOUS } else { reusing }.place() & !form.mask;
         }
         let mut instruction = Instruction::new(form, word);
         if form.row != Row::Form {

@@ -192,8 +192,9 @@ impl Printer<'_> {
         };
         self.out.push_str(open);
         self.value(index, slot);
-        self.out.push_str(close);
+        self.out.push_str(if slot.inside { "" } else { close });
         self.choices(&slot.suffixes);
+        self.out.push_str(if slot.inside { close } else { "" });
     }
 
     #[inline]
@@ -204,9 +205,12 @@ impl Printer<'_> {
         let field = slot.field(self.word);
         let early = self.syntax == Syntax::Cuda4;
         match slot.kind {
-            Kind::Register(file) => self.register(Register::from_field(file, field, slot.bits.max())),
+            Kind::Register(_) => slot.register(self.word).into_iter().for_each(|register| self.register(register)),
             Kind::Unsigned | Kind::Absolute => push_signed_hex(self.out, slot.number(field, false)),
-            Kind::Signed => push_signed_hex(self.out, slot.number(field, !(early && slot.raw4))),
+            Kind::Signed => {
+                let unsigned = (early && slot.raw4) || (slot.alone && self.out.ends_with('['));
+                push_signed_hex(self.out, slot.number(field, !unsigned));
+            }
             Kind::Decimal => push_decimal(self.out, slot.number(field, false) as u64),
             Kind::Relative => push_signed_hex(self.out, i128::from(self.next) + slot.number(field, true)),
             Kind::Float(_) if early => push_signed_hex(self.out, slot.number(field, slot.bits.width() == 32)),

@@ -6,7 +6,7 @@ use super::{Bits, Isa, Names};
 use crate::Syntax;
 use crate::isa::print::Float;
 use crate::isa::text::class;
-use crate::isa::{File, Role};
+use crate::isa::{File, Register, Role};
 
 /// What a row is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -159,6 +159,8 @@ pub(crate) struct Slot {
     pub repeats: bool,
     pub hidden: bool,
     pub keep: bool,
+    pub alone: bool,
+    pub inside: bool,
     pub wrap: bool,
     pub raw4: bool,
     pub float: bool,
@@ -200,6 +202,8 @@ impl Slot {
             hidden: name.starts_with('&'),
             repeats: false,
             keep: false,
+            alone: false,
+            inside: false,
             wrap: false,
             raw4: false,
             float: false,
@@ -214,6 +218,15 @@ impl Slot {
     #[inline]
     pub(crate) fn field(&self, word: u128) -> u64 {
         self.bits.get(word) ^ self.xor
+    }
+
+    /// The register that it names in a word, if it is of that kind.
+    #[inline]
+    pub(crate) fn register(&self, word: u128) -> Option<Register> {
+        let (Kind::Register(file), field) = (self.kind, self.field(word)) else { return None };
+        let mut register = Register::from_field(file, field, self.bits.max());
+        register.number = register.number.saturating_add(if field == self.bits.max() { 0 } else { self.bias as u8 });
+        Some(register)
     }
 
     pub(crate) fn is_signed(&self) -> bool {

@@ -223,7 +223,7 @@ impl Isa {
     /// The instruction that starts at the low bits of `word`. Bits past its size are ignored.
     #[inline]
     pub fn decode(&'static self, word: u128) -> Option<Instruction> {
-        if !self.target.is_fermi() && !Control::of(word).is_legal() {
+        if !self.target.is_fermi() && !Control::is_legal(word) {
             return None;
         }
         let decoder = self.decoder();

@@ -266,7 +266,8 @@ impl<I: Iterator<Item = Token>> Reader<I> {
     }
 
     fn value(&mut self, name: Token, token: Token, earlier: &[Slot]) -> Result<Slot, String> {
-        let register = token.strip_prefix("R@").map(bits).transpose()?;
+        let register = token.split_once("R@").filter(|(file, _)| matches!(*file, "" | "U"));
+        let register = register.map(|(_, place)| bits(place)).transpose()?;
         let repeated =
             earlier.iter().find(|slot| Some(slot.bits) == register && matches!(slot.kind, Kind::Register(_)));
         self.fields &= !repeated.map_or(0, |slot| slot.bits.mask());
@@ -324,6 +325,8 @@ impl<I: Iterator<Item = Token>> Reader<I> {
                 "is" => slot.limits.push(Limit::Is(value()?)),
                 "isnt" => slot.limits.push(Limit::IsNot(value()?)),
                 "pow2" => slot.limits.push(Limit::PowerOfTwo),
+                "alone" => slot.alone = true,
+                "inside" => slot.inside = true,
                 "keep" => slot.keep = true,
                 "wrap" => slot.wrap = true,
                 "raw4" => slot.raw4 = true,
