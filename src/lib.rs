@@ -10,8 +10,11 @@ mod diagnostic;
 mod disassemble;
 mod dwarf;
 pub mod emulator;
+mod explain;
 mod fatbin;
 mod isa;
+#[cfg(feature = "cli")]
+mod lsp;
 mod patch;
 mod source;
 mod target;

@@ -1,3 +1,7 @@
 //! The `asfermi` command.
 
-fn main() {}
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    asfermi::cli::main(std::env::args_os()).into()
+}

@@ -1,0 +1,129 @@
+//! Reads inputs, and writes outputs whole or not at all. The path `-` is standard input or output.
+
+use std::fs::{self, File};
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::{Failure, Outcome};
+use crate::{Diagnostic, Loader, Source};
+
+/// Above the largest CUDA libraries, and it stops an endless device from filling memory.
+const MAX_INPUT: u64 = 4 << 30;
+
+pub(super) fn is_standard(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// What messages call an input.
+pub(super) fn name(path: &Path) -> String {
+    if is_standard(path) { "<stdin>".into() } else { path.display().to_string() }
+}
+
+fn failure(verb: &str, path: &Path, error: &io::Error) -> Failure {
+    Diagnostic::error(format!("cannot {verb} `{}`: {error}", path.display())).into()
+}
+
+fn read_bounded(input: impl Read, size: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if size <= MAX_INPUT {
+        bytes.try_reserve_exact(size as usize)?;
+        input.take(MAX_INPUT + 1).read_to_end(&mut bytes)?;
+    }
+    if size.max(bytes.len() as u64) > MAX_INPUT {
+        return Err(io::Error::other(format!("it is larger than {} GiB", MAX_INPUT >> 30)));
+    }
+    Ok(bytes)
+}
+
+fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    read_bounded(&file, file.metadata()?.len())
+}
+
+pub(super) fn read(path: &Path) -> Outcome<Vec<u8>> {
+    if is_standard(path) { read_bounded(io::stdin(), 0) } else { read_file(path) }
+        .map_err(|error| failure("read", path, &error))
+}
+
+pub(super) fn read_source(path: &Path) -> Outcome<Source> {
+    Ok(Source::from_bytes(name(path), read(path)?))
+}
+
+/// Finds included files beside the file that includes them, and then in each of `directories`.
+pub(crate) fn loader(directories: Vec<PathBuf>) -> Loader {
+    Loader::new(move |name, from| {
+        let beside = Path::new(from.name()).parent().unwrap_or(Path::new(""));
+        let places = || [beside].into_iter().chain(directories.iter().map(PathBuf::as_path)).map(|place| place.join(name));
+        let Some(path) = places().find(|path| path.is_file()) else {
+            let tried: Vec<_> = places().map(|path| format!("`{}`", path.display())).collect();
+            return Err(format!("there is no file {}", tried.join(" or ")));
+        };
+        Ok(Source::from_bytes(path.display().to_string(), read_file(&path).map_err(|error| error.to_string())?))
+    })
+}
+
+/// Writes to standard output. A reader that stops early is no error.
+pub(super) fn print(bytes: impl AsRef<[u8]>) -> Outcome {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(failure("write", Path::new("-"), &error)),
+        _ => Ok(()),
+    }
+}
+
+/// Refuses to send binary output to a terminal.
+pub(super) fn check_binary_output(path: &Path) -> Outcome {
+    if is_standard(path) && io::stdout().is_terminal() {
+        return Err(Failure::Usage("binary output does not go to a terminal; name a file with `-o`".into()));
+    }
+    Ok(())
+}
+
+/// Refuses an output that would destroy an input.
+pub(super) fn check_distinct(input: &Path, output: &Path) -> Outcome {
+    let real = |path: &Path| path.canonicalize().ok().filter(|real| !is_standard(path) && real.is_file());
+    if real(output).is_some_and(|output| Some(output) == real(input)) {
+        return Err(Failure::Usage(format!("`{}` is both an input and the output", output.display())));
+    }
+    Ok(())
+}
+
+pub(super) fn write(path: &Path, bytes: &[u8]) -> Outcome {
+    write_all(&[(path, bytes)])
+}
+
+/// Writes several files. None is replaced until all have been written beside their places.
+pub(super) fn write_all(outputs: &[(&Path, &[u8])]) -> Outcome {
+    let stage = |&(path, bytes): &(&Path, &[u8])| stage(path, bytes).map_err(|error| failure("write", path, &error));
+    let staged = outputs.iter().map(stage).collect::<Outcome<Vec<_>>>()?;
+    for (staged, &(path, bytes)) in staged.into_iter().zip(outputs) {
+        match staged {
+            Some((file, place)) => file.persist(place).map(drop).map_err(|error| failure("write", path, &error.error)),
+            None if is_standard(path) => print(bytes),
+            None => fs::write(path, bytes).map_err(|error| failure("write", path, &error)),
+        }?;
+    }
+    Ok(())
+}
+
+/// A finished temporary file and the place to move it to. `None` for a device or a pipe, which cannot be replaced.
+fn stage(path: &Path, bytes: &[u8]) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
+    let old = fs::metadata(path).ok();
+    if is_standard(path) || old.as_ref().is_some_and(|old| !old.is_file() && !old.is_dir()) {
+        return Ok(None);
+    }
+    if old.is_some() {
+        // Renaming would replace even a file that may not be written.
+        File::options().write(true).open(path)?;
+    }
+    let place = if old.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
+    let create = |name: &Path| File::create_new(name);
+    let mut file = tempfile::Builder::new().prefix(".asfermi").make_in(place.parent().unwrap_or(&place), create)?;
+    if let Some(old) = old {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.as_file_mut().write_all(bytes)?;
+    Ok(Some((file, place)))
+}

@@ -1,0 +1,118 @@
+//! `asfermi encode` and `asfermi decode`: between instructions and hex words.
+
+use std::fmt::Write;
+use std::ops::Range;
+use std::path::Path;
+
+use super::assemble::{self, number, syntax_parser, target_parser};
+use super::{Outcome, Reporter, files};
+use crate::diagnostic::Diagnostics;
+use crate::isa::Style;
+use crate::{Assembly, Diagnostic, Instruction, Options, Output, Source, Span, Syntax, Target};
+
+#[derive(clap::Args)]
+struct Position {
+    /// The target
+    #[arg(long, value_name = "TARGET", default_value = "sm_20", value_parser = target_parser())]
+    arch: Target,
+    /// The address of the first instruction
+    #[arg(long, value_name = "ADDRESS", default_value = "0", value_parser = number)]
+    at: u64,
+    /// Which of Fermi's two spellings is meant [default: cuda4]
+    #[arg(long, value_parser = syntax_parser())]
+    syntax: Option<Syntax>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct EncodeArgs {
+    /// Instructions at successive addresses [default: one a line from standard input]
+    #[arg(value_name = "INSTRUCTION")]
+    instructions: Vec<String>,
+    #[command(flatten)]
+    position: Position,
+    /// Make warnings errors
+    #[arg(long)]
+    strict: bool,
+}
+
+#[derive(clap::Args)]
+pub(super) struct DecodeArgs {
+    /// Hex words, high digits first, at successive addresses [default: one a line from standard input]
+    #[arg(value_name = "WORD")]
+    words: Vec<String>,
+    #[command(flatten)]
+    position: Position,
+}
+
+fn arguments_or_stdin(arguments: &[String]) -> Outcome<Source> {
+    match arguments {
+        [] => files::read_source(Path::new("-")),
+        [only] if only == "-" => files::read_source(Path::new("-")),
+        _ => Ok(Source::new("<command line>", arguments.join("\n"))),
+    }
+}
+
+pub(super) fn encode(args: EncodeArgs, reporter: &Reporter) -> Outcome {
+    let Position { arch: target, at: address, syntax } = args.position;
+    let options =
+        Options { target, address, syntax, strict: args.strict, output: Output::Code, source_map: true, ..Options::default() };
+    files::print(hex_lines(&assemble::assemble(&arguments_or_stdin(&args.instructions)?, &options, reporter)?))
+}
+
+/// Each instruction's word on a line of its own.
+pub(super) fn hex_lines(assembly: &Assembly) -> String {
+    let mut text = String::new();
+    for word in assembly.words() {
+        let _ = writeln!(text, "{:0digits$x}", word.iter().rev().fold(0, |word, &byte| word << 8 | u128::from(byte)), digits = 2 * word.len());
+    }
+    text
+}
+
+/// A word and its size in bytes, from its digits.
+pub(super) fn parse_word(text: &str, target: Target) -> Result<(u128, usize), String> {
+    let digits = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")).unwrap_or(text);
+    let full = 2 * target.word_size();
+    let word = u128::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'));
+    match word.filter(|_| digits.len() == full || (target.is_fermi() && digits.len() == 8)) {
+        Some(word) => Ok((word, digits.len() / 2)),
+        None if target.is_fermi() => Err(format!("a word for {target} is 16 hex digits, or 8 for a 4-byte form")),
+        None => Err(format!("a word for {target} is {full} hex digits")),
+    }
+}
+
+pub(super) fn decode(args: DecodeArgs, reporter: &Reporter) -> Outcome {
+    let Position { arch: target, at: address, syntax } = args.position;
+    let source = arguments_or_stdin(&args.words)?;
+    let mut style = Style { address, syntax: syntax.unwrap_or(Syntax::Cuda4), ..Style::default() };
+    let (mut text, mut diagnostics) = (String::new(), Diagnostics::new(false));
+    for range in tokens(source.text()) {
+        let (word, size) = match parse_word(&source.text()[range.clone()], target) {
+            Ok(word) => word,
+            Err(_) if diagnostics.is_full() => break,
+            Err(message) => {
+                diagnostics.push(Diagnostic::error(message).at(Span::new(&source, range)));
+                continue;
+            }
+        };
+        match Instruction::decode(target, word).filter(|instruction| instruction.size() == size) {
+            Some(instruction) => instruction.print(&mut text, &style),
+            None => {
+                text += "!RawInstruction";
+                text.extend((0..size / 4).map(|part| format!(" {:#010x}", (word >> (32 * part)) as u32)));
+            }
+        }
+        text.push('\n');
+        style.address = style.address.wrapping_add(size as u64);
+    }
+    reporter.report(&diagnostics.finish())?;
+    files::print(text)
+}
+
+/// The runs of a text between spaces and commas.
+fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let tokens = text.split(|letter: char| letter.is_whitespace() || letter == ',').filter(|token| !token.is_empty());
+    tokens.map(move |token| {
+        let start = token.as_ptr().addr() - text.as_ptr().addr();
+        start..start + token.len()
+    })
+}

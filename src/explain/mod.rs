@@ -1,0 +1,1 @@
+//! Describes instructions and their bits to people.
