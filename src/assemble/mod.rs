@@ -1,1 +1,51 @@
 //! From source text to code.
+//!
+//! `input` cuts files into lines, the `parsers` turn lines into calls of the [`Assembler`], `code` collects each unit's
+//! words and resolves its labels, and `container` wraps the units in a cubin.
+
+mod arguments;
+mod assembler;
+mod assembly;
+mod code;
+mod container;
+mod directives;
+mod input;
+mod options;
+mod parsers;
+mod unit;
+
+pub use arguments::Arguments;
+pub(crate) use arguments::{write_name, write_string};
+pub use assembler::Assembler;
+pub use assembly::Assembly;
+pub use input::{Line, Position};
+pub use options::{Loader, Machine, Options, Output, Schedule};
+pub use parsers::{DefaultParser, DirectiveParser, Extensions, InstructionParser, LineParser, MasterParser};
+pub(crate) use unit::{Unit, UnitKind};
+
+use crate::diagnostic::Diagnostic;
+use crate::source::Source;
+
+/// What a parser or a directive gives back. An error ends its statement, and assembly goes on with the next.
+type Result<T = ()> = std::result::Result<T, Diagnostic>;
+
+/// Assembles a source. This does no I/O, and the same input always gives the same result.
+///
+/// ```
+/// use asfermi::{Options, Output, Source, assemble};
+///
+/// let mut options = Options::default();
+/// options.output = Output::Code;
+/// let assembly = assemble(&Source::new("one.s", "MOV R0, R1"), &options);
+/// assert_eq!(assembly.bytes(), Some(&0x2800000004001de4_u64.to_le_bytes()[..]));
+/// ```
+pub fn assemble(source: &Source, options: &Options) -> Assembly {
+    let mut assembler = Assembler::new(source, options.clone());
+    loop {
+        assembler.run_input();
+        match assembler.restart() {
+            Some(again) => assembler = again,
+            None => return assembler.finish(),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Finds where a line ends, and which of it is comment.
+
+use std::ops::Range;
+
+use memchr::{memchr, memchr2, memchr3};
+
+use crate::assemble::arguments::quoted_length;
+
+/// A line of a file. As in C, a block comment that holds line breaks does not end it.
+#[derive(Clone, Debug, Default)]
+pub(in crate::assemble) struct Scanned {
+    /// Where the line starts.
+    pub start: usize,
+    /// From its first to its last character outside comments and blanks.
+    pub code: Range<usize>,
+    /// Whether a comment lies inside `code`.
+    pub has_inner_comment: bool,
+    /// Where a block comment starts that never ends.
+    pub unclosed: Option<usize>,
+    /// Where the next line starts.
+    pub next: usize,
+}
+
+/// Scans the line at `start`.
+#[inline]
+pub(in crate::assemble) fn scan(text: &str, start: usize) -> Scanned {
+    let mut line = Scanned { start, code: start..start, ..Scanned::default() };
+    (line.next, line.unclosed) = pieces(text.as_bytes(), start, |piece| {
+        line.has_inner_comment = !line.code.is_empty();
+        line.code = if line.has_inner_comment { line.code.start..piece.end } else { piece };
+    });
+    line
+}
+
+/// The line's code with a space for each byte of comment, so that offsets hold. Line breaks stay.
+pub(in crate::assemble) fn blank_comments(text: &str, line: &Scanned) -> String {
+    let mut code = String::with_capacity(line.code.len());
+    pieces(text.as_bytes(), line.start, |piece| {
+        let gap = &text.as_bytes()[line.code.start + code.len()..piece.start];
+        code.extend(gap.iter().map(|byte| if matches!(byte, b'\n' | b'\r') { '\n' } else { ' ' }));
+        code.push_str(&text[piece]);
+    });
+    code
+}
+
+/// Visits the trimmed pieces between a line's comments. Gives the next line's start, and any comment left open.
+#[inline]
+fn pieces(bytes: &[u8], start: usize, mut visit: impl FnMut(Range<usize>)) -> (usize, Option<usize>) {
+    let mut visit = |piece: Range<usize>| {
+        let start = piece.end - bytes[piece.clone()].trim_ascii_start().len();
+        let length = bytes[start..piece.end].trim_ascii_end().len();
+        if length > 0 {
+            visit(start..start + length);
+        }
+    };
+    let after_break = |end: usize| bytes.len().min(end + 1 + usize::from(bytes[end..].starts_with(b"\r\n")));
+    let (mut piece, mut at) = (start, start);
+    loop {
+        let stop = memchr3(b'\n', b'\r', b'/', &bytes[at..]).map_or(bytes.len(), |length| at + length);
+        if bytes.get(stop) != Some(&b'/') {
+            visit(piece..stop);
+            return (after_break(stop), None);
+        }
+        at = skip_strings(bytes, at, stop);
+        match bytes.get(stop + 1) {
+            _ if at > stop => {}
+            Some(b'/') => {
+                visit(piece..stop);
+                let end = memchr2(b'\n', b'\r', &bytes[stop..]).map_or(bytes.len(), |length| stop + length);
+                return (after_break(end), None);
+            }
+            Some(b'*') => {
+                visit(piece..stop);
+                let Some(length) = comment_length(&bytes[stop + 2..]) else { return (bytes.len(), Some(stop)) };
+                at = stop + 2 + length;
+                piece = at;
+            }
+            _ => at = stop + 1,
+        }
+    }
+}
+
+/// `stop`, or the end of the quoted string that holds it.
+#[inline]
+fn skip_strings(bytes: &[u8], mut at: usize, stop: usize) -> usize {
+    while let Some(quote) = bytes.get(at..stop).and_then(|before| memchr(b'"', before)) {
+        at += quote + quoted_length(&bytes[at + quote..]).unwrap_or(1);
+    }
+    at.max(stop)
+}
+
+/// The length up to and with the first `*/`.
+fn comment_length(bytes: &[u8]) -> Option<usize> {
+    memchr::memchr_iter(b'/', bytes).find(|&slash| slash > 0 && bytes[slash - 1] == b'*').map(|slash| slash + 1)
+}

@@ -1,0 +1,99 @@
+//! What the caller can set.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::Extensions;
+use crate::source::Source;
+use crate::target::{Syntax, Target};
+
+/// How to [`assemble`](crate::assemble). Start from the default and set fields.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The GPU to assemble for. `!Arch` overrides it.
+    pub target: Target,
+    /// The size of an address: by default 32 bits up to `sm_30`, and 64 after. `!Machine` overrides it.
+    pub machine: Option<Machine>,
+    /// The spelling to assume where the two differ. `!Syntax` overrides it.
+    pub syntax: Option<Syntax>,
+    /// Whether to make a cubin or bare code.
+    pub output: Output,
+    /// The address of the first instruction of bare code. Kernels start at 0.
+    pub address: u64,
+    /// Whether warnings are errors.
+    pub strict: bool,
+    /// Names and their values, as `-D NAME=VALUE` gives them.
+    pub defines: Vec<(String, String)>,
+    /// Finds the files for `!Include`, which is an error without it.
+    pub loader: Option<Loader>,
+    /// How to set the control bits that the source leaves out.
+    pub schedule: Schedule,
+    /// Whether to write line tables into the cubin, as `-g` does.
+    pub debug_lines: bool,
+    /// Whether to keep the [expanded source](crate::Assembly::expanded), as `-E` prints it.
+    pub expand: bool,
+    /// Whether to keep the [place](crate::Assembly::locate) of every instruction.
+    pub source_map: bool,
+    /// The parsers, directives and pseudo-instructions that the source can use.
+    pub extensions: Extensions,
+    /// Whether to record definitions and references for an editor. It implies `source_map`.
+    pub(crate) index: bool,
+}
+
+/// The size of an address, and so the class of the cubin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Machine {
+    /// 32 bits, up to `sm_30` only.
+    Bits32,
+    /// 64 bits.
+    Bits64,
+}
+
+/// What [`assemble`](crate::assemble) makes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Output {
+    /// A cubin. Every instruction must be inside a kernel or a function.
+    #[default]
+    Cubin,
+    /// Machine code alone: bare instructions, or the kernels' code one after another.
+    Code,
+}
+
+/// How the control bits that the source leaves out are set.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Schedule {
+    /// From `sm_75` on, lines without a control prefix get computed bits. `sm_30` code is emitted as written.
+    #[default]
+    Auto,
+    /// The same, and on `sm_30` scheduling words are inserted and computed.
+    Compute,
+    /// As `Compute`, but every instruction waits for all before it. This tells a timing bug from a logic bug.
+    WaitAll,
+}
+
+/// The caller's way to read included files, since the assembler itself does no I/O.
+#[derive(Clone)]
+pub struct Loader(Arc<Load>);
+
+type Load = dyn Fn(&str, &Source) -> Result<Source, String> + Send + Sync;
+
+impl Loader {
+    /// `load` is given the name that `!Include` quotes and the file that holds the directive. It returns the file, or
+    /// why it cannot be read. It is asked once for each such pair.
+    pub fn new(load: impl Fn(&str, &Source) -> Result<Source, String> + Send + Sync + 'static) -> Self {
+        Self(Arc::new(load))
+    }
+
+    pub(crate) fn load(&self, name: &str, from: &Source) -> Result<Source, String> {
+        (self.0)(name, from)
+    }
+}
+
+impl fmt::Debug for Loader {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Loader")
+    }
+}

@@ -1,0 +1,107 @@
+//! The code of one kernel or function, or a run of bare code.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+
+use crate::diagnostic::{Diagnostic, closest, shorten};
+use crate::isa::{Instruction, Reference};
+use crate::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum UnitKind {
+    Kernel,
+    Function,
+    /// Instructions outside any kernel.
+    Bare,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Unit {
+    pub kind: UnitKind,
+    /// A symbol's name may hold any bytes. Bare code has none.
+    pub name: Vec<u8>,
+    /// The name in the line that opened it.
+    pub span: Span,
+    /// The address of the first byte of `code`: 0, except in bare code.
+    pub address: u64,
+    pub code: Vec<u8>,
+    /// Offsets in `code`, without the labels that are private to a macro or a loop.
+    pub labels: FxHashMap<Box<[u8]>, Label>,
+    /// The names that its instructions use and that are not its labels. Their fields hold zero.
+    pub symbols: Vec<SymbolUse>,
+    /// One more than the highest register that the code uses.
+    pub registers: u32,
+    /// One more than the highest barrier that the code uses.
+    pub barriers: u32,
+    /// The offsets, in order, of the words whose control bits are left to the scheduler: from `sm_75` on the
+    /// instructions without a prefix, and on `sm_30` the inserted scheduling words.
+    pub unscheduled: Vec<u32>,
+    /// Where each instruction was written, in order. Empty unless a source map or line tables are asked for.
+    pub source_map: Vec<Located>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Label {
+    pub offset: u32,
+    pub span: Span,
+}
+
+/// An instruction and the statement that it came from.
+#[derive(Clone, Debug)]
+pub(crate) struct Located {
+    pub offset: u32,
+    pub span: Span,
+}
+
+/// A name in an instruction that only the container can resolve.
+#[derive(Clone, Debug)]
+pub(crate) struct SymbolUse {
+    /// Of the instruction.
+    pub offset: u32,
+    /// As it was before scheduling.
+    pub instruction: Instruction,
+    pub reference: Reference,
+    pub name: Vec<u8>,
+    pub span: Span,
+}
+
+impl Unit {
+    pub fn new(kind: UnitKind, name: Vec<u8>, span: Span) -> Self {
+        Self {
+            kind,
+            name,
+            span,
+            address: 0,
+            code: Vec::new(),
+            labels: FxHashMap::default(),
+            symbols: Vec::new(),
+            registers: 0,
+            barriers: 0,
+            unscheduled: Vec::new(),
+            source_map: Vec::new(),
+        }
+    }
+
+    /// Its name, for a message.
+    pub fn display_name(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.name)
+    }
+
+    /// The statement behind the instruction at an offset, if a source map was asked for.
+    pub fn span_at(&self, offset: usize) -> Option<&Span> {
+        let index = self.source_map.binary_search_by_key(&offset, |located| located.offset as usize).ok()?;
+        Some(&self.source_map[index].span)
+    }
+
+    /// The error for a name that is neither one of its labels nor a symbol.
+    pub fn unknown_label(&self, name: &[u8], span: &Span) -> Diagnostic {
+        let name = String::from_utf8_lossy(name);
+        let error = Diagnostic::error(format!("there is no label or symbol `{}`", shorten(&name))).at(span.clone());
+        let Some(near) = closest(&name, self.labels.keys().filter_map(|label| str::from_utf8(label).ok())) else {
+            return error.with_help("define it with `!Label`; a label is local to its kernel, macro or loop");
+        };
+        let error = error.with_help(format!("did you mean `{near}`?"));
+        if span.text() == name { error.with_fix(span.clone(), near) } else { error }
+    }
+}

@@ -1,0 +1,95 @@
+//! A place in a source file that can be kept.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::Source;
+
+/// A range of a source file, and the macros, loops and includes through which it was reached.
+///
+/// It displays as `file:line:column`.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Span {
+    source: Source,
+    range: Range<u32>,
+    expansion: Option<Arc<Expansion>>,
+}
+
+/// One step on the way from the user's line to a [`Span`]: a macro call, a turn of a loop, or an include.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Expansion {
+    pub(crate) description: String,
+    pub(crate) site: Span,
+}
+
+impl Expansion {
+    /// What it is, such as ``in this call of `LOAD` ``.
+    pub fn description(&self) -> &str {
+        &self.description
+    }
+
+    /// The line that caused it.
+    pub fn site(&self) -> &Span {
+        &self.site
+    }
+}
+
+impl Span {
+    /// The range is cut to the text, and moved back to whole characters.
+    pub(crate) fn new(source: &Source, range: Range<usize>) -> Self {
+        let boundary = |offset: usize| {
+            let offset = offset.min(source.text().len()).min(u32::MAX as usize);
+            (0..=offset).rfind(|&offset| source.text().is_char_boundary(offset)).unwrap_or(0) as u32
+        };
+        let start = boundary(range.start);
+        Self { source: source.clone(), range: start..boundary(range.end).max(start), expansion: None }
+    }
+
+    pub(crate) fn within(self, expansion: Option<Arc<Expansion>>) -> Self {
+        Self { expansion, ..self }
+    }
+
+    /// The file.
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// Byte offsets into the file's [text](Source::text).
+    pub fn range(&self) -> Range<usize> {
+        self.range.start as usize..self.range.end as usize
+    }
+
+    /// The text that it covers.
+    pub fn text(&self) -> &str {
+        &self.source.text()[self.range()]
+    }
+
+    /// The line on which it starts, from 1.
+    pub fn line(&self) -> usize {
+        self.source.line_number(self.range().start)
+    }
+
+    /// The column at which it starts, in characters from 1.
+    pub fn column(&self) -> usize {
+        let line = self.source.line_range(self.line());
+        self.source.text()[line.start..self.range().start].chars().count() + 1
+    }
+
+    /// How it was reached, innermost step first.
+    pub fn expansions(&self) -> impl Iterator<Item = &Expansion> {
+        std::iter::successors(self.expansion.as_deref(), |step| step.site.expansion.as_deref())
+    }
+}
+
+impl fmt::Display for Span {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}:{}:{}", self.source.name(), self.line(), self.column())
+    }
+}
+
+impl fmt::Debug for Span {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
