@@ -130,7 +130,8 @@ impl<'a> Arguments<'a> {
             } else {
                 let value = parse_integer(&term).and_then(|value| u64::try_from(value).ok());
                 let value = value.ok_or_else(|| expected(if term.is_empty() { rest } else { term }, what))? as i64;
-                address.constant = address.constant.wrapping_add(if is_subtracted { value.wrapping_neg() } else { value });
+                address.constant =
+                    address.constant.wrapping_add(if is_subtracted { value.wrapping_neg() } else { value });
             }
             rest = unsigned.slice(length..unsigned.len());
         }

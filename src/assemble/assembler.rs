@@ -8,9 +8,7 @@ use super::code::Code;
 use super::container::{self, Container};
 use super::input::{self, Input};
 use super::parsers::Current;
-use super::{
-    Assembly, DefaultParser, Line, Machine, Options, Output, Result, Schedule, Unit,
-};
+use super::{Assembly, DefaultParser, Line, Machine, Options, Output, Result, Schedule, Unit};
 use crate::check;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::isa::Isa;

@@ -54,6 +54,11 @@ impl Assembly {
         self.units.iter().find(|unit| unit.name == kernel.as_bytes())?.span_at(offset)
     }
 
+    /// The bytes of each instruction or raw word, in order, if a source map was asked for.
+    pub(crate) fn words(&self) -> impl Iterator<Item = &[u8]> {
+        self.units.iter().flat_map(Unit::words)
+    }
+
     /// The kernels, functions and bare code, after errors too. A line with an error holds a `NOP`.
     pub(crate) fn units(&self) -> &[Unit] {
         &self.units

@@ -74,10 +74,15 @@ const DIRECTIVES: &[Builtin] = &[
         let place = arguments.peek();
         assembler.set_machine(arguments.choice(&[("32", Machine::Bits32), ("64", Machine::Bits64)])?, place)
     }),
-    Builtin::new("Syntax", "cuda4|cuda5", "Says which spelling is meant where the two differ", |assembler, arguments| {
-        assembler.options.syntax = Some(arguments.choice(&[("cuda4", Syntax::Cuda4), ("cuda5", Syntax::Cuda5)])?);
-        Ok(())
-    }),
+    Builtin::new(
+        "Syntax",
+        "cuda4|cuda5",
+        "Says which spelling is meant where the two differ",
+        |assembler, arguments| {
+            assembler.options.syntax = Some(arguments.choice(&[("cuda4", Syntax::Cuda4), ("cuda5", Syntax::Cuda5)])?);
+            Ok(())
+        },
+    ),
     Builtin::new("SelfDebug", "[On|Off]", "Does nothing; the original asfermi has it", |_, arguments| {
         if arguments.is_empty() { Ok(()) } else { arguments.choice(&[("On", ()), ("Off", ())]) }
     }),
@@ -161,9 +166,9 @@ impl Assembler {
 /// Records where a setting was first made, and refuses to change it after that.
 fn settle(first: &mut Option<Span>, changes: bool, what: &str, place: Text<'_>) -> std::result::Result<(), Diagnostic> {
     match first {
-        Some(first) if changes => {
-            Err(place.error(format!("a source can have only one {what}")).with_related(first.clone(), "it was set here"))
-        }
+        Some(first) if changes => Err(place
+            .error(format!("a source can have only one {what}"))
+            .with_related(first.clone(), "it was set here")),
         _ => {
             first.get_or_insert_with(|| place.span());
             Ok(())

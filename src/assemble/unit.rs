@@ -94,6 +94,16 @@ impl Unit {
         Some(&self.source_map[index].span)
     }
 
+    /// The bytes of each word. Scheduling words that were inserted have no place in the source map.
+    pub fn words(&self) -> impl Iterator<Item = &[u8]> {
+        let located = self.source_map.iter().map(|located| located.offset);
+        let mut starts: Vec<_> = located.chain(self.unscheduled.iter().copied()).map(|start| start as usize).collect();
+        starts.push(self.code.len());
+        starts.sort_unstable();
+        starts.dedup();
+        (1..starts.len()).map(move |index| &self.code[starts[index - 1]..starts[index]])
+    }
+
     /// The error for a name that is neither one of its labels nor a symbol.
     pub fn unknown_label(&self, name: &[u8], span: &Span) -> Diagnostic {
         let name = String::from_utf8_lossy(name);

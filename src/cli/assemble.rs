@@ -158,7 +158,8 @@ pub(super) fn run(args: Args, reporter: &Reporter) -> Outcome {
     };
     let assembly = assemble(&args.read_source()?, &options, reporter)?;
 
-    let inputs: Vec<_> = args.source_file().into_iter().chain(assembly.includes().iter().map(|file| Path::new(file.name()))).collect();
+    let inputs: Vec<_> =
+        args.source_file().into_iter().chain(assembly.includes().iter().map(|file| Path::new(file.name()))).collect();
     let hex = (format == Format::Hex).then(|| words::hex_lines(&assembly));
     let text = hex.as_deref().or(assembly.expanded());
     let rule = depfile_rule(output, &inputs);

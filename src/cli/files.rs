@@ -55,7 +55,8 @@ pub(super) fn read_source(path: &Path) -> Outcome<Source> {
 pub(crate) fn loader(directories: Vec<PathBuf>) -> Loader {
     Loader::new(move |name, from| {
         let beside = Path::new(from.name()).parent().unwrap_or(Path::new(""));
-        let places = || [beside].into_iter().chain(directories.iter().map(PathBuf::as_path)).map(|place| place.join(name));
+        let places =
+            || [beside].into_iter().chain(directories.iter().map(PathBuf::as_path)).map(|place| place.join(name));
         let Some(path) = places().find(|path| path.is_file()) else {
             let tried: Vec<_> = places().map(|path| format!("`{}`", path.display())).collect();
             return Err(format!("there is no file {}", tried.join(" or ")));

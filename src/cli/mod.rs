@@ -16,8 +16,8 @@ use std::ffi::OsString;
 
 use clap::{ArgAction, Parser, Subcommand};
 
-pub(crate) use report::{Failure, Outcome};
 use report::Reporter;
+pub(crate) use report::{Failure, Outcome};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -54,8 +54,15 @@ fn arguments_or_stdin(arguments: &[String]) -> Outcome<Source> {
 
 pub(super) fn encode(args: EncodeArgs, reporter: &Reporter) -> Outcome {
     let Position { arch: target, at: address, syntax } = args.position;
-    let options =
-        Options { target, address, syntax, strict: args.strict, output: Output::Code, source_map: true, ..Options::default() };
+    let options = Options {
+        target,
+        address,
+        syntax,
+        strict: args.strict,
+        output: Output::Code,
+        source_map: true,
+        ..Options::default()
+    };
     files::print(hex_lines(&assemble::assemble(&arguments_or_stdin(&args.instructions)?, &options, reporter)?))
 }
 
@@ -63,7 +70,12 @@ pub(super) fn encode(args: EncodeArgs, reporter: &Reporter) -> Outcome {
 pub(super) fn hex_lines(assembly: &Assembly) -> String {
     let mut text = String::new();
     for word in assembly.words() {
-        let _ = writeln!(text, "{:0digits$x}", word.iter().rev().fold(0, |word, &byte| word << 8 | u128::from(byte)), digits = 2 * word.len());
+        let _ = writeln!(
+            text,
+            "{:0digits$x}",
+            word.iter().rev().fold(0, |word, &byte| word << 8 | u128::from(byte)),
+            digits = 2 * word.len()
+        );
     }
     text
 }

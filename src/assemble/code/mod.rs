@@ -80,9 +80,9 @@ impl Assembler {
         let earlier = self.code.names.insert(name.clone(), place.span());
         self.start(Unit::new(kind, name, place.span()));
         match earlier.filter(|_| self.options.output == Output::Cubin) {
-            Some(earlier) => {
-                Err(place.error(format!("`{place}` is defined twice")).with_related(earlier, "it was first defined here"))
-            }
+            Some(earlier) => Err(place
+                .error(format!("`{place}` is defined twice"))
+                .with_related(earlier, "it was first defined here")),
             None => Ok(()),
         }
     }
@@ -177,7 +177,9 @@ impl Assembler {
         if !unit.end().is_multiple_of(instruction.size() as u64) {
             let (size, address) = (instruction.size(), unit.address.wrapping_add(offset.into()));
             let warning = statement.warning(format!("this instruction of {size} bytes starts at {address:#x}"));
-            self.report(warning.with_help("it should start at a multiple of its size; 4-byte instructions go in pairs"));
+            self.report(
+                warning.with_help("it should start at a multiple of its size; 4-byte instructions go in pairs"),
+            );
         }
         match encoded.reference {
             Some(reference) => self.refer(offset, instruction, reference, statement),

@@ -134,7 +134,7 @@ fn warn_of_misalignment(instruction: Instruction, statement: &Statement<'_>, war
             return;
         };
         let atoms = &statement.atoms[..statement.atom_count];
-        let written = atoms.iter().find(|atom| atom.class == slot.accepts && atom.value == first.number.into());
+        let written = atoms.iter().find(|atom| atom.class == slot.accepts && atom.value == u64::from(first.number));
         warnings.push(Problem::new(written.map_or(statement.mnemonic, |atom| atom.body).range(), message));
     });
 }

@@ -42,7 +42,9 @@ fn assemble(asfermi: &Path, original: &Path, source: &Path, output: &Path) -> Re
         shape.write(source)?;
         let [ours, theirs] = compare(runs, [ours, &[&original, &source, &"-o", &output]])?;
         let (speed, memory) = (theirs.seconds / ours.seconds, ours.mebibytes / theirs.mebibytes);
-        println!("{name}\n  asfermi  {ours}\n  original {theirs}\n  {speed:.1} times as fast, in {memory:.2} of the memory");
+        println!(
+            "{name}\n  asfermi  {ours}\n  original {theirs}\n  {speed:.1} times as fast, in {memory:.2} of the memory"
+        );
     }
     let labelled = |labels| Shape { kernels: 1, instructions: 5 * labels, labels };
     for (name, shape) in [
