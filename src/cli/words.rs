@@ -11,16 +11,24 @@ use crate::isa::Style;
 use crate::{Assembly, Diagnostic, Instruction, Options, Output, Source, Span, Syntax, Target};
 
 #[derive(clap::Args)]
-struct Position {
+pub(super) struct Position {
     /// The target
     #[arg(long, value_name = "TARGET", default_value = "sm_20", value_parser = target_parser())]
-    arch: Target,
+    pub arch: Target,
     /// The address of the first instruction
     #[arg(long, value_name = "ADDRESS", default_value = "0", value_parser = number)]
-    at: u64,
+    pub at: u64,
     /// Which of Fermi's two spellings is meant [default: cuda4]
     #[arg(long, value_parser = syntax_parser())]
-    syntax: Option<Syntax>,
+    pub syntax: Option<Syntax>,
+}
+
+impl Position {
+    /// The options that assemble bare instructions there.
+    pub(super) fn options(&self) -> Options {
+        let Self { arch: target, at: address, syntax } = *self;
+        Options { target, address, syntax, output: Output::Code, source_map: true, ..Options::default() }
+    }
 }
 
 #[derive(clap::Args)]
@@ -53,16 +61,7 @@ fn arguments_or_stdin(arguments: &[String]) -> Outcome<Source> {
 }
 
 pub(super) fn encode(args: EncodeArgs, reporter: &Reporter) -> Outcome {
-    let Position { arch: target, at: address, syntax } = args.position;
-    let options = Options {
-        target,
-        address,
-        syntax,
-        strict: args.strict,
-        output: Output::Code,
-        source_map: true,
-        ..Options::default()
-    };
+    let options = Options { strict: args.strict, ..args.position.options() };
     files::print(hex_lines(&assemble::assemble(&arguments_or_stdin(&args.instructions)?, &options, reporter)?))
 }
 
@@ -70,14 +69,13 @@ pub(super) fn encode(args: EncodeArgs, reporter: &Reporter) -> Outcome {
 pub(super) fn hex_lines(assembly: &Assembly) -> String {
     let mut text = String::new();
     for word in assembly.words() {
-        let _ = writeln!(
-            text,
-            "{:0digits$x}",
-            word.iter().rev().fold(0, |word, &byte| word << 8 | u128::from(byte)),
-            digits = 2 * word.len()
-        );
+        let _ = writeln!(text, "{:0digits$x}", little_endian(word), digits = 2 * word.len());
     }
     text
+}
+
+pub(super) fn little_endian(bytes: &[u8]) -> u128 {
+    bytes.iter().rev().fold(0, |word, &byte| word << 8 | u128::from(byte))
 }
 
 /// A word and its size in bytes, from its digits.

@@ -1,1 +1,14 @@
-//! Describes instructions and their bits to people.
+//! Describes instructions and their bits to people: for `asfermi explain`, an editor's hover and the reference.
+//!
+//! All that is said here comes from the description.
+
+mod instruction;
+mod layout;
+mod mnemonic;
+mod page;
+#[cfg(test)]
+mod reference;
+
+pub(crate) use instruction::instruction;
+pub(crate) use mnemonic::{index, mnemonic};
+pub(crate) use page::Page;

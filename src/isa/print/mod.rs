@@ -79,6 +79,15 @@ impl Instruction {
             out.pop();
         }
     }
+
+    /// The text of one slot of its form, without signs or suffixes.
+    pub(crate) fn value_text(&self, index: usize, style: &Style<'_>) -> String {
+        let (mut text, form) = (String::new(), self.form());
+        let syntax = if self.size() == 16 { Syntax::Cuda5 } else { style.syntax };
+        Printer { out: &mut text, form, word: self.word(), syntax, next: self.end(style.address), name: None }
+            .value(index, &form.slots[index]);
+        text.trim_end().into()
+    }
 }
 
 struct Printer<'a> {

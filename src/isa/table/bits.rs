@@ -33,6 +33,13 @@ impl Bits {
         (bits.mask().count_ones() == bits.width()).then_some(bits)
     }
 
+    /// At most 64 bits that lie together.
+    pub(crate) fn run(low: u8, length: u8) -> Self {
+        let mut pieces = [(0, 0); MAX_PIECES];
+        pieces[0] = (low, length);
+        Self { pieces, count: 1, width: length }
+    }
+
     pub(crate) fn width(&self) -> u32 {
         self.width.into()
     }

@@ -1,0 +1,116 @@
+//! What each bit of one instruction does.
+
+use super::Page;
+use super::layout::{self, Purpose};
+use crate::isa::table::{Bits, Choice, Form, Kind};
+use crate::isa::{Control, Register, Role, Style};
+use crate::{Instruction, Syntax};
+
+/// An instruction's text, meaning, word, registers and bit fields, when it stands at `address`.
+pub(crate) fn instruction(instruction: Instruction, address: u64, syntax: Syntax) -> Page {
+    let (form, word) = (instruction.form(), instruction.word());
+    let mut page = Page::default();
+    page.code(instruction.text(address, syntax));
+    page.paragraph(form.isa.op(form.mnemonic).map_or("", |op| op.meaning));
+    page.facts([
+        ("Word", layout::hex(form, word)),
+        ("Form", format!("`{}`", form.signature())),
+        ("Targets", layout::targets(form)),
+        ("Rests on", layout::evidence(form).into()),
+        ("Reads", registers(instruction, Role::reads)),
+        ("Writes", registers(instruction, Role::writes)),
+    ]);
+
+    let style = Style { address, syntax, ..Style::default() };
+    let mut fields: Vec<_> = layout::fields(form)
+        .into_iter()
+        .map(|(bits, purpose)| (bits, describe(instruction, purpose, &style)))
+        .collect();
+    fields.extend(instruction.control().into_iter().flat_map(control_fields));
+    let named = fields.iter().fold(0, |mask, (bits, _)| mask | bits.mask());
+    fields.extend(fixed_runs(form, named).map(|bits| (bits, ("fixed".into(), String::new()))));
+    fields.sort_by_key(|(bits, _)| bits.mask().trailing_zeros());
+    let row = |(bits, (name, meaning)): (Bits, _)| match bits.width() {
+        1 => [bits.to_string(), bits.get(word).to_string(), name, meaning],
+        _ => [bits.to_string(), format!("{:#x}", bits.get(word)), name, meaning],
+    };
+    page.table(["Bits", "Value", "Field", "Meaning"], fields.into_iter().map(row).collect());
+    page
+}
+
+/// The registers that an instruction uses in one way, with groups as ranges.
+fn registers(instruction: Instruction, uses: fn(Role) -> bool) -> String {
+    let mut names = Vec::new();
+    instruction.accesses(|access| {
+        let last = Register { number: access.first.number.saturating_add(access.count - 1), ..access.first };
+        let name = if access.count > 1 { format!("{}-{last}", access.first) } else { last.to_string() };
+        if uses(access.role) && !names.contains(&name) {
+            names.push(name);
+        }
+    });
+    names.join(", ")
+}
+
+/// A field's name, and what its value means.
+fn describe(instruction: Instruction, purpose: Purpose, style: &Style<'_>) -> (String, String) {
+    let (form, word) = (instruction.form(), instruction.word());
+    let name = |index| layout::operand_name(form, index);
+    match purpose {
+        Purpose::Guard => {
+            let runs = |(guard, negated)| format!("runs if {guard} is {}", if negated { "false" } else { "true" });
+            ("guard".into(), instruction.guard().map_or("always runs".into(), runs))
+        }
+        Purpose::Modifier(choice) => ("modifier".into(), chosen(choice, word)),
+        Purpose::Suffix(index, choice) => (format!("{} suffix", name(index)), chosen(choice, word)),
+        Purpose::Sign(index, sign) => {
+            let not = if form.slots[index].has_sign(sign, word) { "" } else { "not " };
+            (format!("{} sign", name(index)), format!("{not}{}", layout::sign_name(sign)))
+        }
+        Purpose::Value(index) => {
+            let (slot, text) = (&form.slots[index], instruction.value_text(index, style));
+            let meaning = match slot.kind {
+                Kind::Register(_) => format!("`{text}`, {}", layout::role_name(slot)),
+                Kind::Relative => format!("`{text}`, stored as a distance from the next instruction"),
+                _ if slot.scale > 1 => format!("`{text}`, stored in units of {}", slot.scale),
+                _ => format!("`{text}`"),
+            };
+            (name(index), meaning)
+        }
+    }
+}
+
+/// The name of a modifier's value or, if it has none, the names that it does not have.
+fn chosen(choice: &Choice, word: u128) -> String {
+    match choice.names.explicit(choice.bits.get(word)).unwrap_or_default() {
+        "" => {
+            let others = choice.names.values().filter_map(|value| choice.names.explicit(value));
+            let others: Vec<_> = others.filter(|name| !name.is_empty()).map(|name| format!("`.{name}`")).collect();
+            if others.is_empty() { "none".into() } else { format!("not {}", others.join(", ")) }
+        }
+        name => format!("`.{name}`"),
+    }
+}
+
+fn control_fields(control: Control) -> [(Bits, (String, String)); 5] {
+    let holds = |barrier: Option<u8>, until| match barrier {
+        Some(barrier) => format!("holds barrier {barrier} until {until}"),
+        None => "none".into(),
+    };
+    let waits: Vec<_> = (0..6).filter(|bit| control.wait_mask >> bit & 1 == 1).map(|bit| bit.to_string()).collect();
+    let waits = if waits.is_empty() { "none".into() } else { format!("waits for barriers {}", waits.join(", ")) };
+    [
+        (105, 4, "stall", format!("cycles before the next instruction: {}", control.stall)),
+        (109, 1, "yield", if control.yields { "yields" } else { "does not yield" }.into()),
+        (110, 3, "write barrier", holds(control.write_barrier, "the result is written")),
+        (113, 3, "read barrier", holds(control.read_barrier, "the operands are read")),
+        (116, 6, "wait mask", waits),
+    ]
+    .map(|(low, length, name, meaning)| (Bits::run(low, length), (name.into(), meaning)))
+}
+
+/// The runs of bits that lie outside the `named` ones.
+fn fixed_runs(form: &Form, named: u128) -> impl Iterator<Item = Bits> {
+    let fixed: Vec<_> = (0..8 * form.size).filter(|bit| named >> bit & 1 == 0).collect();
+    let runs = fixed.chunk_by(|left, right| left + 1 == *right).flat_map(|run| run.chunks(64));
+    runs.map(|run| Bits::run(run[0], run.len() as u8)).collect::<Vec<_>>().into_iter()
+}

@@ -1,0 +1,100 @@
+//! An explanation before it is laid out, for a terminal or as Markdown.
+
+use std::fmt::Write;
+
+/// Paragraphs, code and tables. Backquotes mark code in paragraphs and cells.
+#[derive(Debug, Default)]
+pub(crate) struct Page {
+    blocks: Vec<Block>,
+}
+
+#[derive(Debug)]
+enum Block {
+    Code(String),
+    Paragraph(String),
+    Facts(Vec<(String, String)>),
+    /// The first row holds the headings.
+    Table(Vec<Vec<String>>),
+}
+
+impl Page {
+    pub(super) fn code(&mut self, text: String) {
+        self.blocks.push(Block::Code(text));
+    }
+
+    pub(super) fn paragraph(&mut self, text: impl Into<String>) {
+        self.blocks.extend(Some(text.into()).filter(|text| !text.is_empty()).map(Block::Paragraph));
+    }
+
+    /// Adds a list of names and values, less those whose value is empty.
+    pub(super) fn facts(&mut self, facts: impl IntoIterator<Item = (impl Into<String>, String)>) {
+        let known = facts.into_iter().filter(|(_, value)| !value.is_empty());
+        let facts: Vec<_> = known.map(|(name, value)| (name.into(), value)).collect();
+        self.blocks.extend((!facts.is_empty()).then_some(Block::Facts(facts)));
+    }
+
+    /// Adds a table, less the columns that are empty in every row.
+    pub(super) fn table<const N: usize>(&mut self, headings: [&str; N], rows: Vec<[String; N]>) {
+        let used: Vec<_> = (0..N).filter(|&column| rows.iter().any(|row| !row[column].is_empty())).collect();
+        let rows = std::iter::once(headings.map(String::from)).chain(rows);
+        let rows = rows.map(|row| used.iter().map(|&column| row[column].clone()).collect());
+        self.blocks.extend((!used.is_empty()).then(|| Block::Table(rows.collect())));
+    }
+
+    /// For a terminal, with the columns lined up.
+    pub(crate) fn plain(&self) -> String {
+        let block = |block: &Block| match block {
+            Block::Code(text) => format!("{text}\n"),
+            Block::Paragraph(text) => format!("{}\n", text.replace('`', "")),
+            Block::Facts(facts) => columns(facts.iter().map(|(name, value)| vec![name, value])),
+            Block::Table(rows) => columns(rows.iter().map(|row| row.iter().collect())),
+        };
+        self.blocks.iter().map(block).collect::<Vec<_>>().join("\n")
+    }
+
+    /// As GitHub's Markdown.
+    pub(crate) fn markdown(&self) -> String {
+        let block = |block: &Block| match block {
+            Block::Code(text) => format!("```sass\n{text}\n```\n"),
+            Block::Paragraph(text) => format!("{}\n", escape(text)),
+            Block::Facts(facts) => facts.iter().map(|(name, value)| format!("- {name}: {}\n", escape(value))).collect(),
+            Block::Table(rows) => {
+                let line = |row: &Vec<String>| {
+                    let cells: Vec<_> = row.iter().map(|cell| escape(cell).replace('|', "\\|")).collect();
+                    format!("| {} |\n", cells.join(" | "))
+                };
+                let rule = format!("|{}\n", " --- |".repeat(rows[0].len()));
+                [line(&rows[0]), rule].into_iter().chain(rows[1..].iter().map(line)).collect()
+            }
+        };
+        self.blocks.iter().map(block).collect::<Vec<_>>().join("\n")
+    }
+}
+
+/// Keeps the operators in a formula from being read as markup.
+fn escape(text: &str) -> String {
+    let (mut escaped, mut in_code) = (String::new(), false);
+    for letter in text.chars() {
+        in_code ^= letter == '`';
+        if !in_code && matches!(letter, '*' | '<' | '~') {
+            escaped.push('\\');
+        }
+        escaped.push(letter);
+    }
+    escaped
+}
+
+fn columns<'a>(rows: impl Iterator<Item = Vec<&'a String>>) -> String {
+    let rows: Vec<Vec<_>> = rows.map(|row| row.iter().map(|cell| cell.replace('`', "")).collect()).collect();
+    let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
+    let widths: Vec<_> = (0..rows[0].len()).map(width).collect();
+    let mut text = String::new();
+    for row in &rows {
+        for (cell, width) in row.iter().zip(&widths) {
+            let _ = write!(text, "{cell:width$}  ");
+        }
+        text.truncate(text.trim_end_matches(' ').len());
+        text.push('\n');
+    }
+    text
+}
