@@ -8,7 +8,7 @@ use super::code::Code;
 use super::container::{self, Container};
 use super::input::{self, Input};
 use super::parsers::Current;
-use super::{Assembly, DefaultParser, Line, Machine, Options, Output, Result, Schedule, Unit};
+use super::{Assembly, DefaultParser, Index, Line, Machine, Options, Output, Result, Schedule, Unit};
 use crate::check;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::isa::Isa;
@@ -36,6 +36,7 @@ pub struct Assembler {
     /// While it is set, every line but a directive goes to it.
     pub(super) data: Option<DataParser>,
     pub(super) diagnostics: Diagnostics,
+    pub(super) index: Option<Index>,
     states: Vec<Box<dyn Any>>,
 }
 
@@ -56,6 +57,7 @@ impl Assembler {
             isa: Isa::of(options.target),
             input: Input::new(source),
             diagnostics: Diagnostics::new(options.strict),
+            index: options.index.then(Index::default),
             initial: options.clone(),
             options,
             settings: Settings::default(),
@@ -181,6 +183,7 @@ impl Assembler {
             units,
             includes: Vec::new(),
             expanded: None,
+            index: self.index.unwrap_or_default(),
         }
     }
 

@@ -1,6 +1,6 @@
 //! The result of a run.
 
-use super::Unit;
+use super::{Index, Unit};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Source, Span};
 use crate::target::Target;
@@ -14,6 +14,7 @@ pub struct Assembly {
     pub(super) units: Vec<Unit>,
     pub(super) includes: Vec<Source>,
     pub(super) expanded: Option<String>,
+    pub(super) index: Index,
 }
 
 impl Assembly {
@@ -57,6 +58,11 @@ impl Assembly {
     /// The bytes of each instruction or raw word, in order, if a source map was asked for.
     pub(crate) fn words(&self) -> impl Iterator<Item = &[u8]> {
         self.units.iter().flat_map(Unit::words)
+    }
+
+    /// Empty unless `Options::index` asked for it.
+    pub(crate) fn index(&self) -> &Index {
+        &self.index
     }
 
     /// The kernels, functions and bare code, after errors too. A line with an error holds a `NOP`.

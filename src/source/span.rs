@@ -1,6 +1,7 @@
 //! A place in a source file that can be kept.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -79,6 +80,12 @@ impl Span {
     /// How it was reached, innermost step first.
     pub fn expansions(&self) -> impl Iterator<Item = &Expansion> {
         std::iter::successors(self.expansion.as_deref(), |step| step.site.expansion.as_deref())
+    }
+}
+
+impl Hash for Span {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.range.hash(state);
     }
 }
 

@@ -8,7 +8,7 @@ use crate::assemble::arguments::quoted_length;
 
 /// A line of a file. As in C, a block comment that holds line breaks does not end it.
 #[derive(Clone, Debug, Default)]
-pub(in crate::assemble) struct Scanned {
+pub(crate) struct Scanned {
     /// Where the line starts.
     pub start: usize,
     /// From its first to its last character outside comments and blanks.
@@ -23,7 +23,7 @@ pub(in crate::assemble) struct Scanned {
 
 /// Scans the line at `start`.
 #[inline]
-pub(in crate::assemble) fn scan(text: &str, start: usize) -> Scanned {
+pub(crate) fn scan(text: &str, start: usize) -> Scanned {
     let mut line = Scanned { start, code: start..start, ..Scanned::default() };
     (line.next, line.unclosed) = pieces(text.as_bytes(), start, |piece| {
         line.has_inner_comment = !line.code.is_empty();
@@ -33,7 +33,7 @@ pub(in crate::assemble) fn scan(text: &str, start: usize) -> Scanned {
 }
 
 /// The line's code with a space for each byte of comment, so that offsets hold. Line breaks stay.
-pub(in crate::assemble) fn blank_comments(text: &str, line: &Scanned) -> String {
+pub(crate) fn blank_comments(text: &str, line: &Scanned) -> String {
     let mut code = String::with_capacity(line.code.len());
     pieces(text.as_bytes(), line.start, |piece| {
         let gap = &text.as_bytes()[line.code.start + code.len()..piece.start];
