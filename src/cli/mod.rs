@@ -1,6 +1,7 @@
 //! The `asfermi` command. It is in the library so that the Python package can install it too.
 
 mod assemble;
+mod binary;
 mod check;
 mod dis;
 mod explain;

@@ -1,1 +1,105 @@
-//! Finds cubins inside other files.
+//! Finds the cubins inside a fatbin, a host object, a library or an executable.
+//!
+//! Listing reads headers only. A cubin is decompressed when its bytes are asked for.
+
+mod entries;
+mod host;
+mod payload;
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::Target;
+use payload::Payload;
+
+/// One cubin in a file, not yet decompressed.
+#[derive(Clone, Debug)]
+pub struct EmbeddedCubin<'a> {
+    architecture: String,
+    payload: Arc<Payload<'a>>,
+    /// Its place in the payload, which several cubins may share.
+    range: Range<usize>,
+}
+
+impl<'a> EmbeddedCubin<'a> {
+    /// The cubins in a fatbin, or in an ELF or Windows object, library or executable, in cuobjdump's order.
+    ///
+    /// ```no_run
+    /// let library = std::fs::read("libkernels.so")?;
+    /// for cubin in asfermi::EmbeddedCubin::all_in(&library)? {
+    ///     println!("{}: {} bytes", cubin.architecture(), cubin.bytes()?.len());
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn all_in(file: &'a [u8]) -> Result<Vec<Self>, FatbinError> {
+        let mut found = entries::Found::default();
+        for fatbins in host::fatbin_sections(file)? {
+            found.read(fatbins)?;
+        }
+        match (found.cubins.is_empty(), found.has_ptx) {
+            (false, _) => Ok(found.cubins),
+            (true, true) => Err(Cause::OnlyPtx.into()),
+            (true, false) => Err(Cause::NoGpuCode.into()),
+        }
+    }
+
+    /// The GPU that it is for, such as `sm_60` or `sm_90a`, whether or not this crate knows it.
+    pub fn architecture(&self) -> &str {
+        &self.architecture
+    }
+
+    /// The same as a [`Target`], if it is one.
+    pub fn target(&self) -> Option<Target> {
+        self.architecture.parse().ok()
+    }
+
+    /// The bytes in the cubin, as its header declares.
+    pub fn size(&self) -> usize {
+        self.range.len()
+    }
+
+    /// The cubin itself. One that decompresses to more than 1 GiB is refused.
+    pub fn bytes(&self) -> Result<Cow<'_, [u8]>, FatbinError> {
+        self.payload.part(self.range.clone())
+    }
+}
+
+/// Why no cubin could be taken from a file.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(transparent)]
+pub struct FatbinError(#[from] Cause);
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+enum Cause {
+    #[error("it is not a cubin, a fatbin, an object file, a library or an executable")]
+    Foreign,
+    #[error("it is a truncated or corrupt {0}: {1}")]
+    Corrupt(&'static str, String),
+    #[error("it is a thin archive, which only names its objects; give one of those instead")]
+    ThinArchive,
+    #[error("it holds no NVIDIA GPU code")]
+    NoGpuCode,
+    #[error("it holds PTX or other intermediate code but no cubin; compile it for a GPU with ptxas first")]
+    OnlyPtx,
+    #[error("it holds {0} bytes of compressed code in one piece, over the limit of 1 GiB")]
+    TooLarge(usize),
+    #[error("it holds a cubin that is compressed or encrypted in an unknown way")]
+    UnknownCompression,
+}
+
+fn corrupt(reason: impl ToString) -> FatbinError {
+    Cause::Corrupt("fatbin", reason.to_string()).into()
+}
+
+/// Whether `file` starts like a cubin, and so is not a file that holds cubins.
+pub(crate) fn is_cubin(file: &[u8]) -> bool {
+    const MACHINE: Range<usize> = 18..20;
+    file.starts_with(b"\x7fELF") && file.get(MACHINE) == Some(&190u16.to_le_bytes())
+}
+
+/// Whether `file` starts like one in which [`EmbeddedCubin::all_in`] can look.
+#[cfg(feature = "cli")]
+pub(crate) fn is_container(file: &[u8]) -> bool {
+    !is_cubin(file) && host::kind(file).is_some()
+}
