@@ -18,7 +18,7 @@ mod tests;
 mod text;
 
 pub use control::Control;
-pub(crate) use encode::{Encoded, Reference, Referent};
+pub(crate) use encode::{Encoded, Encoder, Reference, Referent};
 pub use instruction::Instruction;
 pub(crate) use operand::{Operand, Value};
 pub(crate) use print::{Style, push_hex};

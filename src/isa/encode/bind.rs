@@ -176,9 +176,25 @@ impl Binding {
         (atom.value < max + u64::from(numbers_last)).then_some(Field::exact(atom.value))
     }
 
+    /// Whether a slot is one of Fermi's constant banks.
+    pub(super) fn is_bank(&self, index: usize) -> bool {
+        let slots = &self.form.slots;
+        self.is_fermi() && slots[index].bracket == 1 && index > 0 && matches!(slots[index - 1].kind, Kind::Memory("c"))
+    }
+
+    /// The slot that took an atom.
+    pub(super) fn slot_of(&self, atom: usize) -> Option<usize> {
+        let mut index = 0;
+        while usize::from(self.atoms[index]) != atom {
+            let slot = self.form.slots.get(index)?;
+            index += 1 + if self.atoms[index] == LEFT_OUT { usize::from(slot.terms) } else { 0 };
+        }
+        Some(index)
+    }
+
     /// The field for an atom that is not a name or a branch target.
     #[inline]
-    fn field(&self, index: usize, atom: &Atom, statement: &Statement<'_>) -> Result<Field, Unfit> {
+    pub(super) fn field(&self, index: usize, atom: &Atom, statement: &Statement<'_>) -> Result<Field, Unfit> {
         let slot = &self.form.slots[index];
         match slot.kind {
             Kind::Register(file) => {
@@ -200,8 +216,7 @@ impl Binding {
             .ok_or(Unfit::OutOfRange),
             _ => {
                 let field = number::integer(slot, atom, statement, self.is_fermi())?;
-                let is_bank = || slot.bracket == 1 && matches!(self.form.slots[index - 1].kind, Kind::Memory("c"));
-                let reserved = self.is_fermi() && !matches!(field.value, 0..=0xa | 0xe | 0x10) && is_bank();
+                let reserved = !matches!(field.value, 0..=0xa | 0xe | 0x10) && self.is_bank(index);
                 Ok(Field { loss: field.loss.or(reserved.then_some(Loss::ReservedBank)), ..field })
             }
         }

@@ -2,11 +2,13 @@
 
 mod bind;
 mod choices;
+mod memo;
 mod miss;
 mod number;
 mod reference;
 
 use bind::Binding;
+pub(crate) use memo::Encoder;
 use miss::Miss;
 pub(crate) use reference::{Reference, Referent};
 
@@ -16,7 +18,7 @@ use super::{Access, Control, Instruction, Isa, Problem, fermi};
 use crate::Syntax;
 
 /// An instruction that may still lack an address.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Encoded {
     pub instruction: Instruction,
     /// Whether the text had a control prefix.
@@ -45,17 +47,13 @@ impl Isa {
         warnings: &mut Vec<Problem>,
     ) -> Result<Encoded, Box<Problem>> {
         let mut statement = Statement { text, ..Statement::default() };
-        let mut reader = Reader::new(self, text);
-        reader.head(&mut statement)?;
-        let rows = self.op(statement.cut(statement.mnemonic)).map(|op| self.rows(op));
-        let rows = rows.filter(|rows| !rows.forms.is_empty()).ok_or_else(|| self.unknown_mnemonic(&statement))?;
-        reader.operands(&mut statement, rows.spaced)?;
+        let forms = self.read(&mut statement)?;
 
-        let binding = choose(&rows.forms, &statement, syntax.unwrap_or(Syntax::Cuda4))
-            .map_err(|miss| miss.explain(&statement, &rows.forms))?;
+        let binding = choose(forms, &statement, syntax.unwrap_or(Syntax::Cuda4))
+            .map_err(|miss| miss.explain(&statement, forms))?;
         let encoded = self.finish(&binding, &statement)?;
         if syntax.is_none() && binding.form.reads == Some(Syntax::Cuda4) {
-            let late = choose(&rows.forms, &statement, Syntax::Cuda5).ok();
+            let late = choose(forms, &statement, Syntax::Cuda5).ok();
             let late = late.and_then(|late| self.finish(&late, &statement).ok());
             if late.is_some_and(|late| fermi::readings_differ(encoded.instruction, late.instruction)) {
                 let message =
@@ -69,6 +67,17 @@ impl Isa {
         }
         warn_of_misalignment(encoded.instruction, &statement, warnings);
         Ok(encoded)
+    }
+
+    /// Cuts a statement's text into its parts, and gives its mnemonic's rows.
+    #[inline]
+    fn read(&'static self, statement: &mut Statement<'_>) -> Result<&'static [Form], Box<Problem>> {
+        let mut reader = Reader::new(self, statement.text);
+        reader.head(statement)?;
+        let rows = self.op(statement.cut(statement.mnemonic)).map(|op| self.rows(op));
+        let rows = rows.filter(|rows| !rows.forms.is_empty()).ok_or_else(|| self.unknown_mnemonic(statement))?;
+        reader.operands(statement, rows.spaced)?;
+        Ok(&rows.forms)
     }
 
     /// Adds the control bits, and moves from the row that was written to the form that describes the word.

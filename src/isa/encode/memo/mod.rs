@@ -1,0 +1,105 @@
+//! Encodes long runs of instructions quickly, by remembering what was done with texts that differ only in their numbers.
+//!
+//! `shape` cuts the numbers out of a text, and `recipe` says where they go in the word. Recipes are learnt from the
+//! ordinary encoder, which also takes every text that they do not cover, so the results are the same.
+
+mod recipe;
+mod shape;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use recipe::Recipe;
+use rustc_hash::FxHashMap;
+use shape::{Shape, Skeleton};
+
+use super::Encoded;
+use crate::Syntax;
+use crate::isa::{Control, Isa};
+
+/// Bounds the memory for a source in which hardly any two lines are alike.
+const MAX_SHAPES: usize = 1 << 13;
+
+/// A shape's first texts may hold numbers that need another row, and later ones may not.
+const MAX_ATTEMPTS: u8 = 4;
+
+/// An encoder for one thread.
+pub(crate) struct Encoder {
+    isa: &'static Isa,
+    syntax: Option<Syntax>,
+    /// By the skeleton's hash.
+    known: FxHashMap<u64, Known>,
+}
+
+struct Known {
+    skeleton: Skeleton,
+    recipe: Option<Recipe>,
+    attempts: u8,
+}
+
+/// An instruction about which there is nothing to say.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Clean {
+    pub encoded: Encoded,
+    /// One more than the highest general register that it touches.
+    pub registers: u32,
+}
+
+impl Encoder {
+    pub(crate) fn new(isa: &'static Isa, syntax: Option<Syntax>) -> Self {
+        Self { isa, syntax, known: FxHashMap::default() }
+    }
+
+    /// What [`Isa::encode`] makes of `file[statement]`, unless that is an error or a warning.
+    #[inline(always)]
+    pub(crate) fn encode_clean(&mut self, file: &str, statement: Range<usize>) -> Option<Clean> {
+        self.recall(file.as_bytes(), statement.clone()).or_else(|| self.encode_and_learn(file, statement))
+    }
+
+    #[inline(always)]
+    fn recall(&self, file: &[u8], statement: Range<usize>) -> Option<Clean> {
+        let (control, prefix) = control_prefix(&file[statement.clone()])?;
+        let mut shape = Shape::EMPTY;
+        shape.read(&file[statement.start + prefix..], statement.len() - prefix)?;
+        let known = self.known.get(&shape.skeleton.hash()).filter(|known| known.skeleton == shape.skeleton)?;
+        let mut clean = known.recipe.as_ref()?.follow(&shape, prefix..statement.len())?;
+        if let Some(control) = control {
+            clean.encoded.instruction = clean.encoded.instruction.with_control(control).ok()?;
+            clean.encoded.has_control = true;
+        }
+        Some(clean)
+    }
+
+    #[inline(never)]
+    fn encode_and_learn(&mut self, file: &str, statement: Range<usize>) -> Option<Clean> {
+        let mut warnings = Vec::new();
+        let encoded = self.isa.encode_as_written(&file[statement.clone()], self.syntax, &mut warnings);
+        let encoded = encoded.ok().filter(|_| warnings.is_empty())?;
+        self.learn(file, statement);
+        Some(Clean { encoded, registers: encoded.instruction.register_count() })
+    }
+
+    fn learn(&mut self, file: &str, statement: Range<usize>) -> Option<()> {
+        let start = statement.start + control_prefix(&file.as_bytes()[statement.clone()])?.1;
+        let mut shape = Shape::EMPTY;
+        shape.read(&file.as_bytes()[start..], statement.end - start).filter(|()| self.known.len() < MAX_SHAPES)?;
+        let new = || Known { skeleton: shape.skeleton, recipe: None, attempts: 0 };
+        let known = self.known.entry(shape.skeleton.hash()).or_insert_with(new);
+        if known.recipe.is_none() && known.attempts < MAX_ATTEMPTS && known.skeleton == shape.skeleton {
+            known.attempts += 1;
+            known.recipe = Recipe::learn(self.isa, self.syntax, &file[start..statement.end], &shape);
+        }
+        Some(())
+    }
+}
+
+/// The control bits that a statement starts with, if any, and where its instruction starts.
+#[inline(always)]
+fn control_prefix(statement: &[u8]) -> Option<(Option<Control>, usize)> {
+    if statement.first() != Some(&b'[') {
+        return Some((None, 0));
+    }
+    let (control, length) = Control::read(statement).ok()?;
+    Some((Some(control), length + statement[length..].iter().take_while(|&&byte| byte == b' ').count()))
+}

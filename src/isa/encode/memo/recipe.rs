@@ -1,0 +1,217 @@
+//! Where the numbers of one shape go in the word, and for which of their values the ordinary encoder would agree.
+
+use std::ops::Range;
+
+use super::Clean;
+use super::shape::{MAX_NUMBERS, Number, Shape};
+use crate::Syntax;
+use crate::isa::encode::bind::{self, Binding};
+use crate::isa::encode::miss::Cause;
+use crate::isa::encode::{Encoded, Reference};
+use crate::isa::table::{Form, Kind, Limit, Row};
+use crate::isa::text::{Atom, Cut, Notation, Statement, class};
+use crate::isa::{Access, File, Instruction, Isa};
+
+pub(super) struct Recipe {
+    form: &'static Form,
+    /// Whether the text's row is another than `form`, so that other numbers may lead to another form.
+    respelt: bool,
+    /// The word if every number were 0.
+    base: u128,
+    /// The register count for what no hole covers.
+    registers: u32,
+    reference: Option<Reference>,
+    holes: [Hole; MAX_NUMBERS],
+}
+
+/// What one number does.
+#[derive(Clone, Copy, Default)]
+struct Hole {
+    /// What each 1 of it adds to the word.
+    step: u128,
+    lowest: u32,
+    highest: u32,
+    /// Bits that must be clear.
+    misaligned: u32,
+    /// How many general registers it stands for.
+    extent: u32,
+}
+
+impl Recipe {
+    /// `place` is where the shape was in its statement.
+    #[inline(always)]
+    pub(super) fn follow(&self, shape: &Shape, place: Range<usize>) -> Option<Clean> {
+        let (mut word, mut registers, mut fits) = (self.base, self.registers, true);
+        for (hole, &Number { value, .. }) in self.holes.iter().zip(&shape.numbers).take(shape.count) {
+            fits &= (hole.lowest <= value) & (value <= hole.highest) & (value & hole.misaligned == 0);
+            word = word.wrapping_add(hole.step.wrapping_mul(value.into()));
+            registers = registers.max(value.wrapping_add(hole.extent) * u32::from(hole.extent != 0));
+        }
+        let same_form = || self.form.isa.decode(word).is_some_and(|found| std::ptr::eq(found.form(), self.form));
+        if !fits || (self.respelt && !same_form()) {
+            return None;
+        }
+        let reference = shape
+            .name
+            .and_then(|start| Some(Reference { cut: Cut::new(place.start + start, place.end), ..self.reference? }));
+        let encoded = Encoded { instruction: Instruction::new(self.form, word), has_control: false, reference };
+        Some(Clean { encoded, registers })
+    }
+
+    /// The recipe for the shape of a text that encodes with no warning, if one row takes all texts of that shape.
+    pub(super) fn learn(isa: &'static Isa, syntax: Option<Syntax>, text: &str, shape: &Shape) -> Option<Self> {
+        let mut statement = Statement { text, ..Statement::default() };
+        let binding = settled_row(isa.read(&mut statement).ok()?, &statement, syntax)?;
+        let Encoded { instruction, reference, has_control } = isa.finish(&binding, &statement).ok()?;
+        if has_control || reference.map(|reference| reference.range()) != shape.name.map(|start| start..text.len()) {
+            return None;
+        }
+        let example = Example { statement: &statement, binding, instruction };
+        let (mut base, mut holes, mut others) =
+            (instruction.word(), [Hole::default(); MAX_NUMBERS], accesses(instruction));
+        for (hole, &number) in holes.iter_mut().zip(&shape.numbers[..shape.count]) {
+            let fixed = Hole { lowest: number.value, highest: number.value, ..Hole::default() };
+            *hole = example.hole(number, &mut others).unwrap_or(fixed);
+            base = base.wrapping_sub(hole.step.wrapping_mul(number.value.into()));
+        }
+        let general = others.iter().filter(|access| access.first.file == File::General);
+        let registers =
+            general.map(|access| u32::from(access.first.number) + u32::from(access.count)).max().unwrap_or(0);
+        Some(Self {
+            form: instruction.form(),
+            respelt: binding.form.row != Row::Form,
+            base,
+            registers,
+            reference,
+            holes,
+        })
+    }
+}
+
+/// The first row that takes a statement, if no other numbers could make an earlier row take it.
+fn settled_row(forms: &'static [Form], statement: &Statement<'_>, syntax: Option<Syntax>) -> Option<Binding> {
+    for form in forms.iter().filter(|form| form.reads.is_none_or(|only| only == syntax.unwrap_or(Syntax::Cuda4))) {
+        match bind::bind(form, statement, false).map_err(|miss| miss.cause) {
+            Err(Cause::Count) => {}
+            _ if has_numeric_word(form) => return None,
+            Ok(binding) => return Some(binding).filter(|_| syntax.is_some() || form.reads.is_none()),
+            Err(Cause::Shape { .. } | Cause::Modifier(_) | Cause::Suffix { .. }) => {}
+            Err(Cause::Sign { atom, .. }) if !statement.atoms[atom].negative => {}
+            Err(_) => return None,
+        }
+    }
+    None
+}
+
+/// Whether a row takes words such as `2D` or `P0`, which makes its shape depend on numbers.
+fn has_numeric_word(form: &Form) -> bool {
+    let is_numeric =
+        |word: &str| word.trim_start_matches(['U', 'R', 'P']).starts_with(|first: char| first.is_ascii_digit());
+    form.slots.iter().any(|slot| matches!(slot.kind, Kind::Word(names) if names.spellings().any(is_numeric)))
+}
+
+fn accesses(instruction: Instruction) -> Vec<Access> {
+    let mut accesses = Vec::new();
+    instruction.accesses(|access| accesses.push(access));
+    accesses
+}
+
+/// A text that has been encoded.
+struct Example<'a> {
+    statement: &'a Statement<'a>,
+    binding: Binding,
+    instruction: Instruction,
+}
+
+impl Example<'_> {
+    /// How the word follows a number, unless it has to stay as it is. What the hole covers is removed from `accesses`.
+    fn hole(&self, number: Number, accesses: &mut Vec<Access>) -> Option<Hole> {
+        let (form, end) = (self.binding.form, usize::from(number.end));
+        if self.statement.guard.is_some_and(|guard| guard.body.range().end == end) {
+            let is_free = form.guard.is_some() && form.mask >> form.guard_shift() & 7 == 0 && number.value < 7;
+            return is_free.then(|| Hole { step: 1 << form.guard_shift(), highest: 6, ..Hole::default() });
+        }
+        let atoms = &self.statement.atoms[..self.statement.atom_count];
+        let position =
+            atoms.iter().position(|atom| atom.body.range().end == end && atom.value == u64::from(number.value))?;
+        let (atom, index) = (&atoms[position], self.binding.slot_of(position)?);
+        let (slot, bits) = (&form.slots[index], form.slots[index].bits.mask());
+        let is_shared = form.slots.iter().filter(|other| other.bits.mask() & bits != 0).count() > 1;
+        let is_limited =
+            slot.limits.iter().any(|limit| !matches!(limit, Limit::IsNot(last) if *last == slot.bits.max()));
+        if is_shared || is_limited || form.mask & bits != 0 || slot.xor != 0 || slot.bias != 0 || slot.binary {
+            return None;
+        }
+        // Only the lowest run of the field's bits is followed.
+        let shift = slot.bits.place(1).trailing_zeros();
+        let run =
+            (0..slot.bits.width().min(32)).take_while(|bit| slot.bits.place(1 << bit) == 1 << (shift + bit)).count();
+        let most = u32::MAX.checked_shr(32 - run as u32)?;
+        let hole = match slot.kind {
+            Kind::Register(_) if atom.notation == Notation::Plain && atom.class & class::REGISTER != 0 => {
+                return self.register_hole(number.value, bits, most, accesses);
+            }
+            Kind::Unsigned | Kind::Signed | Kind::Decimal | Kind::Absolute if slot.limits.is_empty() => {
+                self.number_hole(index, atom, shift, most)
+            }
+            Kind::Float(_) if atom.notation == Notation::Hex && slot.limits.is_empty() => {
+                self.number_hole(index, atom, shift, most)
+            }
+            _ => None,
+        }?;
+        // A mask, for one, says how many registers are written.
+        let keeps_accesses = |value: u32| {
+            let change = hole.step.wrapping_mul(u128::from(value).wrapping_sub(number.value.into()));
+            let changed = Instruction::new(self.instruction.form(), self.instruction.word().wrapping_add(change));
+            self::accesses(changed) == self::accesses(self.instruction)
+        };
+        Some(hole).filter(|hole| keeps_accesses(hole.lowest) && keeps_accesses(hole.highest))
+    }
+
+    fn register_hole(&self, value: u32, bits: u128, most: u32, accesses: &mut Vec<Access>) -> Option<Hole> {
+        let slots = &self.instruction.form().slots;
+        let is_here = |access: &Access| access.slot.is_some_and(|slot| slots[usize::from(slot)].bits.mask() == bits);
+        if value >= most || accesses.iter().any(|access| is_here(access) && u32::from(access.first.number) != value) {
+            return None;
+        }
+        let mut hole = Hole { step: 1 << bits.trailing_zeros(), highest: most - 1, ..Hole::default() };
+        for access in accesses.extract_if(.., |access| is_here(access)) {
+            hole.highest = hole.highest.min(most.saturating_sub(access.count.into()));
+            hole.misaligned |= u32::from(access.alignment() - 1);
+            hole.extent = hole.extent.max(if access.first.file == File::General { access.count.into() } else { 0 });
+        }
+        Some(hole)
+    }
+
+    /// Finds the widest of a few usual ranges over which the field rises or falls with the number.
+    fn number_hole(&self, index: usize, atom: &Atom, shift: u32, most: u32) -> Option<Hole> {
+        /// The last constant bank that draws no warning.
+        const LAST_BANK: u32 = 0xa;
+        let scale = self.binding.form.slots[index].scale;
+        let follower = self.statement.text.as_bytes().get(atom.body.range().end);
+        let is_whole = matches!(follower, None | Some(b',' | b']' | b' ' | b'+' | b'|'));
+        if !is_whole || !scale.is_power_of_two() || !matches!(atom.notation, Notation::Hex | Notation::Decimal) {
+            return None;
+        }
+        let field = |steps: u32| {
+            let atom = Atom { value: steps.checked_mul(scale)?.into(), ..*atom };
+            let field = self.binding.field(index, &atom, self.statement).ok()?;
+            field.loss.is_none().then_some((i128::from(field.value), field.negated))
+        };
+        let lowest = u32::from(atom.negative);
+        let (first, negated) = field(lowest)?;
+        let slope = if atom.negative && !negated { -1 } else { 1 };
+        let follows = |steps: u32| field(steps) == Some((first + slope * i128::from(steps - lowest), negated));
+        let own = u32::try_from(atom.value / u64::from(scale)).ok().filter(|&own| own >= lowest && follows(own))?;
+        let is_bank = self.binding.is_bank(index);
+        let ends = [most, most >> 1, LAST_BANK.min(most)].into_iter().filter(|&end| !is_bank || end <= LAST_BANK);
+        let highest = ends.filter(|&end| end >= own).find(|&end| follows(end))?;
+        Some(Hole {
+            step: (slope << shift.checked_sub(scale.ilog2())?) as u128,
+            lowest: lowest * scale,
+            highest: highest * scale,
+            misaligned: scale - 1,
+            extent: 0,
+        })
+    }
+}
