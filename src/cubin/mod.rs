@@ -1,1 +1,118 @@
-//! The cubin container.
+//! Cubins: the ELF files that hold a GPU's code.
+//!
+//! `records` has ELF's fixed structures and `attribute` NVIDIA's, each with its reader and its writer. `read` checks a
+//! file once, so that all which [`Cubin`] hands out lies inside it, and `kernel` gathers what belongs to each function.
+
+pub(crate) mod attribute;
+pub(crate) mod conventions;
+pub(crate) mod elf;
+mod kernel;
+mod read;
+mod records;
+
+pub(crate) use attribute::Attribute;
+pub use kernel::{Kernel, Parameter};
+pub(crate) use read::string_at;
+pub(crate) use records::{Header, Reader, Record, Relocation, SectionHeader, Segment, SymbolEntry, Writer};
+
+use crate::{Machine, Target};
+
+/// A cubin that has been read and found sound. It borrows the file's bytes.
+///
+/// ```
+/// use asfermi::{Cubin, Options, Source, assemble};
+///
+/// let source = Source::new("k.s", "!Kernel k\n!Param 4 2\nEXIT\n!EndKernel");
+/// let bytes = assemble(&source, &Options::default()).into_bytes().unwrap();
+/// let cubin = Cubin::parse(&bytes)?;
+/// assert_eq!(cubin.kernel("k")?.parameters.len(), 2);
+/// # Ok::<(), asfermi::Diagnostic>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Cubin<'a> {
+    pub(crate) bytes: &'a [u8],
+    pub(crate) header: Header,
+    /// By index, with the null section first.
+    pub(crate) sections: Vec<Section<'a>>,
+    pub(crate) segments: Vec<Segment>,
+    /// The index of the symbol table, or 0.
+    pub(crate) symbol_table: usize,
+    /// By index, with the null symbol first.
+    pub(crate) symbols: Vec<Symbol<'a>>,
+    /// One for each section of code, in their order: kernels, and functions that have a section of their own.
+    pub(crate) functions: Vec<Kernel<'a>>,
+    target: Target,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Section<'a> {
+    pub name: &'a [u8],
+    pub header: SectionHeader,
+    /// Empty for memory that takes no room in the file.
+    pub data: &'a [u8],
+    /// The sections that hold relocations of this one.
+    pub relocated_by: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Symbol<'a> {
+    pub name: &'a [u8],
+    pub entry: SymbolEntry,
+}
+
+impl<'a> Cubin<'a> {
+    /// The GPU that its code is for.
+    pub fn target(&self) -> Target {
+        self.target
+    }
+
+    /// The size of an address.
+    pub fn machine(&self) -> Machine {
+        self.header.machine
+    }
+
+    /// Whether it is an object that has yet to be linked.
+    pub fn is_relocatable(&self) -> bool {
+        self.header.kind == elf::RELOCATABLE
+    }
+
+    pub(crate) fn section_named(&self, name: &[u8]) -> Option<usize> {
+        self.sections.iter().position(|section| section.name == name)
+    }
+
+    /// The function whose code is the section with this index.
+    pub(crate) fn function_in(&self, section: usize) -> Option<&Kernel<'a>> {
+        Some(&self.functions[self.functions.binary_search_by_key(&section, |function| function.section).ok()?])
+    }
+
+    /// The entries of a section of relocations, and none for any other section.
+    pub(crate) fn relocation_table(&self, table: usize) -> impl Iterator<Item = Relocation> + use<'a> {
+        let Section { header, data, .. } = self.sections[table];
+        let mut reader = Reader::new(if header.is_relocations() { data } else { &[] }, self.machine());
+        std::iter::from_fn(move || Relocation::read(&mut reader, header.kind != elf::REL))
+    }
+
+    /// The relocations that apply to a section. Their symbols are in `symbols`.
+    pub(crate) fn relocations(&self, section: usize) -> impl Iterator<Item = Relocation> {
+        self.sections[section].relocated_by.iter().flat_map(|&table| self.relocation_table(table))
+    }
+
+    /// The attributes in `.nv.info`. Those about one function start with the index of its symbol.
+    pub(crate) fn attributes(&self) -> impl Iterator<Item = Attribute<'a>> + use<'a> {
+        attribute::read(self.section_named(b".nv.info").map_or(&[], |index| self.sections[index].data))
+    }
+}
+
+impl Section<'_> {
+    /// The number of the constant bank that it fills.
+    pub(crate) fn bank(&self) -> Option<u32> {
+        let number = self.name.strip_prefix(b".nv.constant")?.split(|&byte| byte == b'.').next()?;
+        str::from_utf8(number).ok()?.parse().ok()
+    }
+
+    /// Whether it holds attributes. ABI 4 tells only by the name.
+    pub(crate) fn is_attributes(&self) -> bool {
+        let is_named = self.name == b".nv.info" || self.name.starts_with(b".nv.info.");
+        self.header.kind == elf::INFO || (self.header.kind == elf::PROGBITS && is_named && !self.header.is_code())
+    }
+}
