@@ -1,10 +1,67 @@
 //! `asfermi run`.
 
-use super::{Failure, Outcome, Reporter};
+mod arguments;
+mod emulate;
+mod npy;
+mod numbers;
+
+use std::path::PathBuf;
+
+use arguments::{Arguments, Written};
+
+use super::assemble::{self, SourceArgs, number};
+use super::{Outcome, Reporter, files};
+use crate::emulator::Launch;
+use crate::{Options, Source};
 
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = arguments::HELP)]
+pub(super) struct Args {
+    /// A source or a cubin, or - for standard input
+    file: PathBuf,
+    /// The name of the kernel
+    kernel: String,
+    /// The kernel's arguments, as described below
+    #[arg(value_name = "ARG", value_parser = arguments::parse)]
+    arguments: Vec<Written>,
+    /// The number of blocks
+    #[arg(long, value_name = "X[,Y,Z]", default_value = "1", value_parser = |text: &str| triple(text, 1))]
+    grid: [u32; 3],
+    /// The number of threads in a block
+    #[arg(long, value_name = "X[,Y,Z]", value_parser = |text: &str| triple(text, 1))]
+    block: [u32; 3],
+    /// Bytes of dynamic shared memory
+    #[arg(long, value_name = "BYTES", default_value = "0", value_parser = small_number)]
+    shared: u32,
+    #[command(flatten)]
+    emulator: emulate::Args,
+    #[command(flatten)]
+    source: SourceArgs,
+}
 
-pub(super) fn run(_: Args, _: &Reporter) -> Outcome {
-    Err(Failure::Usage("this build has no `run`".into()))
+fn small_number(text: &str) -> Result<u32, String> {
+    number(text.trim())?.try_into().map_err(|_| format!("`{text}` does not fit 32 bits"))
+}
+
+/// Reads `X[,Y,Z]`.
+fn triple(text: &str, default: u32) -> Result<[u32; 3], String> {
+    let mut triple = [default; 3];
+    for (index, part) in text.split(',').enumerate() {
+        *triple.get_mut(index).ok_or("there are only three dimensions")? = small_number(part)?;
+    }
+    Ok(triple)
+}
+
+pub(super) fn run(args: Args, reporter: &Reporter) -> Outcome {
+    let mut arguments = Arguments::load(args.arguments, &args.file, reporter)?;
+    let (mut bytes, mut assembly) = (files::read(&args.file)?, None);
+    if !bytes.starts_with(b"\x7fELF") {
+        let source = Source::from_bytes(files::name(&args.file), std::mem::take(&mut bytes));
+        let options = Options { source_map: true, ..args.source.options() };
+        assembly = Some(assemble::assemble(&source, &options, reporter)?);
+    }
+    let cubin = assembly.as_ref().and_then(|assembly| assembly.bytes()).unwrap_or(&bytes);
+    let launch = Launch::new(args.grid, args.block).with_shared(args.shared);
+    emulate::run(&args.emulator, cubin, assembly.as_ref(), &args.kernel, &launch, &mut arguments.borrow(), reporter)?;
+    arguments.finish()
 }

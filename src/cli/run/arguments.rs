@@ -1,0 +1,263 @@
+//! A kernel's arguments: from the command line to buffers, and from the buffers to files and printed lines.
+
+use std::path::{Path, PathBuf};
+
+use super::{npy, numbers};
+use crate::Diagnostic;
+use crate::cli::assemble::number;
+use crate::cli::{Failure, Outcome, Reporter, files};
+use crate::emulator::{Argument, Element, Texture};
+
+/// The largest buffer that `out:` makes.
+const MAX_BUFFER: u64 = (4 << 30) - 1;
+
+pub(super) const HELP: &str = "\
+Arguments, in the order of the kernel's parameters:
+  i32:5  u32:0xff  f32:1.5     A number: i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 f64
+  struct:i32:5,f32:1.5         Several, as one parameter, each at its natural alignment
+  in:FILE  inout:FILE          A buffer from a raw or .npy file; inout saves it again
+  out:FILE:BYTES               A zeroed buffer, saved to the file
+  out:FILE:f32x64x64           The same, with the type and shape for a .npy file
+  in:f32=1,2,3  in:i32=0..256  A buffer of these numbers
+  inout:f32=1,2,3  out:f32x3   A buffer that is printed afterwards, on a line of its own
+  tex:f32x4:in:FILE            A texture, of 4 floats a texel
+  NAME=ARG                     The contents of a variable, a constant or a texture reference
+
+Example:
+  asfermi run add.s add --grid 1 --block 4 in:f32=1,2,3,4 in:f32=10,20,30,40 out:f32x4 i32:4";
+
+/// An argument as it was written.
+#[derive(Clone)]
+pub(super) struct Written {
+    name: Option<String>,
+    /// A texture with no data yet.
+    texture: Option<Texture<'static>>,
+    contents: Contents,
+    fate: Fate,
+}
+
+#[derive(Clone)]
+enum Contents {
+    Bytes(Vec<u8>),
+    File(PathBuf),
+    Zeros(Element, Vec<u64>),
+}
+
+/// How an argument is passed, and what becomes of it.
+#[derive(Clone)]
+enum Fate {
+    Value,
+    Dropped,
+    Saved(PathBuf),
+    Printed(Element),
+}
+
+pub(super) fn parse(text: &str) -> Result<Written, String> {
+    let (name, text) = match text.split_once('=').filter(|(name, _)| !name.is_empty() && !name.contains(':')) {
+        Some((name, text)) => (Some(name.to_owned()), text),
+        None => (None, text),
+    };
+    let (texture, text) = match text.strip_prefix("tex:") {
+        Some(rest) => match rest.split_once(':') {
+            Some((format, buffer)) if buffer.starts_with("in:") => (Some(texture_format(format)?), buffer),
+            _ => return Err("a texture is `tex:FORMAT:in:FILE` or `tex:FORMAT:in:TYPE=NUMBERS`".into()),
+        },
+        None => (None, text),
+    };
+    let (contents, fate) = match text.split_once(':').unwrap_or((text, "")) {
+        (kind @ ("in" | "inout" | "out"), "") => return Err(format!("`{kind}:` needs a file or numbers after it")),
+        ("in", rest) => (filled(rest)?.0, Fate::Dropped),
+        ("inout", rest) => filled(rest)?,
+        ("out", rest) => zeroed(rest)?,
+        ("struct", fields) => (Contents::Bytes(structure(fields)?), Fate::Value),
+        _ => (Contents::Bytes(structure(text).and_then(|bytes| single(text, bytes))?), Fate::Value),
+    };
+    Ok(Written { name, texture, contents, fate })
+}
+
+fn single(text: &str, bytes: Vec<u8>) -> Result<Vec<u8>, String> {
+    if text.contains(',') {
+        Err("several numbers in one parameter need `struct:` before them".into())
+    } else {
+        Ok(bytes)
+    }
+}
+
+/// Lays out `TYPE:NUMBER,...` as C would.
+fn structure(fields: &str) -> Result<Vec<u8>, String> {
+    let (mut bytes, mut alignment) = (Vec::new(), 1);
+    for field in fields.split(',') {
+        let typed = field.split_once(':').and_then(|(name, text)| Some((numbers::element(name)?, text)));
+        let (element, text) =
+            typed.ok_or("expected a number such as `i32:5`, or a buffer such as `in:FILE` or `in:f32=1,2,3`")?;
+        alignment = element.size().max(alignment);
+        bytes.resize(bytes.len().next_multiple_of(element.size()), 0);
+        bytes.extend(numbers::parse(element, text)?);
+    }
+    bytes.resize(bytes.len().next_multiple_of(alignment), 0);
+    Ok(bytes)
+}
+
+/// Reads `TYPE=NUMBERS` or `FILE`.
+fn filled(text: &str) -> Result<(Contents, Fate), String> {
+    Ok(match text.split_once('=').and_then(|(name, list)| Some((numbers::element(name)?, list))) {
+        Some((element, list)) => (Contents::Bytes(numbers::parse_list(element, list)?), Fate::Printed(element)),
+        None => (Contents::File(text.into()), Fate::Saved(text.into())),
+    })
+}
+
+/// Reads `SHAPE`, `FILE:SHAPE` or `FILE:BYTES`.
+fn zeroed(text: &str) -> Result<(Contents, Fate), String> {
+    let (file, size) = text.rsplit_once(':').map_or((None, text), |(file, size)| (Some(file), size));
+    let bytes = || Some((Element::U8, vec![number(size).ok().filter(|_| file.is_some())?]));
+    let (element, shape) = shape(size)
+        .or_else(bytes)
+        .filter(|_| file != Some(""))
+        .ok_or("expected `out:FILE:BYTES`, or a type and a count to print, such as `out:f32x4`")?;
+    if byte_count(element, &shape) > MAX_BUFFER {
+        return Err("a buffer must be smaller than 4 GiB".into());
+    }
+    Ok((Contents::Zeros(element, shape), file.map_or(Fate::Printed(element), |file| Fate::Saved(file.into()))))
+}
+
+/// Reads `f32x64x64`.
+fn shape(text: &str) -> Option<(Element, Vec<u64>)> {
+    let (name, lengths) = text.split_once('x')?;
+    Some((numbers::element(name)?, lengths.split('x').map(|length| length.parse().ok()).collect::<Option<_>>()?))
+}
+
+fn byte_count(element: Element, shape: &[u64]) -> u64 {
+    shape.iter().fold(element.size() as u64, |size, &length| size.saturating_mul(length))
+}
+
+/// Reads `TYPE[xCHANNELS][,normalized][,width=N]`.
+fn texture_format(format: &str) -> Result<Texture<'static>, String> {
+    let wrong = || format!("`{format}` is not a texture format such as `f32`, `u8x4,normalized` or `f32,width=64`");
+    let mut parts = format.split(',');
+    let texel = parts.next().unwrap_or_default();
+    let (name, channels) = texel.split_once('x').unwrap_or((texel, "1"));
+    let mut texture =
+        Texture::new(&[], numbers::element(name).ok_or_else(wrong)?, channels.parse().map_err(|_| wrong())?);
+    for part in parts {
+        match part.strip_prefix("width=") {
+            Some(width) => texture.width = Some(width.parse().map_err(|_| wrong())?),
+            None if part == "normalized" => texture.normalized = true,
+            None => return Err(wrong()),
+        }
+    }
+    Ok(texture)
+}
+
+/// An argument and its bytes.
+struct Loaded {
+    written: Written,
+    /// The header of a `.npy` file, if there is one, and then the data.
+    bytes: Vec<u8>,
+    start: usize,
+}
+
+/// The arguments of one launch, in memory.
+pub(super) struct Arguments(Vec<Loaded>);
+
+impl Arguments {
+    /// Reads the inputs. `kernel_file` is what the kernel came from, which no output may replace.
+    pub(super) fn load(written: Vec<Written>, kernel_file: &Path, reporter: &Reporter) -> Outcome<Self> {
+        let mut places = Vec::new();
+        for path in written.iter().filter_map(Written::output) {
+            files::check_distinct(kernel_file, path)?;
+            files::check_binary_output(path)?;
+            let place = place(path)?;
+            if places.contains(&place) && (place.is_file() || !place.exists()) {
+                return Err(Failure::Usage(format!("two buffers would be saved to `{}`", path.display())));
+            }
+            places.push(place);
+        }
+        let read = written.iter().filter_map(Written::input).chain([kernel_file]);
+        if read.filter(|path| files::is_standard(path)).count() > 1 {
+            return Err(Failure::Usage("only one input can come from standard input".into()));
+        }
+        written.into_iter().map(|written| written.load(reporter)).collect::<Outcome<_>>().map(Self)
+    }
+
+    /// What the emulator or a GPU takes.
+    pub(super) fn borrow(&mut self) -> Vec<Argument<'_>> {
+        self.0.iter_mut().map(Loaded::borrow).collect()
+    }
+
+    /// Saves the results, all of them or none, and prints those that have no file.
+    pub(super) fn finish(self) -> Outcome {
+        let outputs: Vec<_> =
+            self.0.iter().filter_map(|loaded| Some((loaded.written.output()?, &loaded.bytes[..]))).collect();
+        files::write_all(&outputs)?;
+        self.0.iter().try_for_each(|loaded| match loaded.written.fate {
+            Fate::Printed(element) => files::print(numbers::line(element, &loaded.bytes)),
+            _ => Ok(()),
+        })
+    }
+}
+
+/// One name for an output however its path is spelt. A missing directory is found here, before a long run.
+fn place(path: &Path) -> Outcome<PathBuf> {
+    let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let new = |_| directory.canonicalize().map(|directory| directory.join(path.file_name().unwrap_or_default()));
+    let place = path.canonicalize().or_else(new);
+    place.map_err(|error| Diagnostic::error(format!("cannot write `{}`: {error}", path.display())).into())
+}
+
+impl Written {
+    fn input(&self) -> Option<&Path> {
+        if let Contents::File(path) = &self.contents { Some(path) } else { None }
+    }
+
+    fn output(&self) -> Option<&Path> {
+        if let Fate::Saved(path) = &self.fate { Some(path) } else { None }
+    }
+
+    fn load(mut self, reporter: &Reporter) -> Outcome<Loaded> {
+        let (bytes, start) = match std::mem::replace(&mut self.contents, Contents::Bytes(Vec::new())) {
+            Contents::Bytes(bytes) => (bytes, 0),
+            Contents::File(path) => read_buffer(&path, reporter)?,
+            Contents::Zeros(element, shape) => {
+                let cannot = |cause: String| Diagnostic::error(format!("cannot make an output buffer: {cause}"));
+                let header = self.output().filter(|path| npy::is_named(path)).map(|_| npy::header(element, &shape));
+                let mut bytes = header.transpose().map_err(|error| cannot(error.to_string()))?.unwrap_or_default();
+                let (start, size) = (bytes.len(), byte_count(element, &shape) as usize);
+                bytes.try_reserve_exact(size).map_err(|error| cannot(error.to_string()))?;
+                bytes.resize(start + size, 0);
+                (bytes, start)
+            }
+        };
+        Ok(Loaded { written: self, bytes, start })
+    }
+}
+
+/// A file's bytes, and where its data starts.
+fn read_buffer(path: &Path, reporter: &Reporter) -> Outcome<(Vec<u8>, usize)> {
+    let (bytes, name) = (files::read(path)?, files::name(path));
+    if !npy::is_named(path) && !npy::has_magic(&bytes) {
+        return Ok((bytes, 0));
+    }
+    let layout = npy::layout(&bytes).map_err(|cause| Diagnostic::error(format!("cannot use `{name}`: {cause}")))?;
+    if layout.column_major {
+        let warning =
+            Diagnostic::warning(format!("`{name}` is in Fortran order, so the kernel sees it column by column"));
+        reporter.report([&warning.with_help("save `numpy.ascontiguousarray(array)` to pass it row by row")])?;
+    }
+    Ok((bytes, layout.start))
+}
+
+impl Loaded {
+    fn borrow(&mut self) -> Argument<'_> {
+        let data = &mut self.bytes[self.start..];
+        let argument = match (self.written.texture, &self.written.fate) {
+            (Some(texture), _) => Argument::Texture(Texture { data, ..texture }),
+            (None, Fate::Value) => Argument::Value(data.to_vec()),
+            (None, Fate::Dropped) => Argument::Input(data),
+            (None, Fate::Saved(_) | Fate::Printed(_)) => Argument::Buffer(data),
+        };
+        match &self.written.name {
+            Some(name) => Argument::Named(name, Box::new(argument)),
+            None => argument,
+        }
+    }
+}
