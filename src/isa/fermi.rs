@@ -1,5 +1,6 @@
 //! Facts about Fermi instructions that the description cannot state.
 
+use super::table::Sign;
 use super::{Instruction, Operand, Value};
 
 /// How many registers an operand stands for.
@@ -10,7 +11,32 @@ pub(super) fn registers(instruction: &Instruction, operand: Operand) -> u8 {
 
 /// Whether the `cuda4` and `cuda5` readings of one text compute different results.
 pub(super) fn readings_differ(early: Instruction, late: Instruction) -> bool {
-    early != late && (early.mnemonic() != "IADD" || early.has("X"))
+    // Apart from the predicate instructions, a minus is the negate bit in one and the number's own sign in the other.
+    let is_zero = || late.operand("b").is_some_and(|operand| operand.field() == 0);
+    let writes_flags = || late.operand("d").is_some_and(|operand| operand.has("CC"));
+    early != late
+        && match early.mnemonic() {
+            "PSET" | "PSETP" => (0..1 << 7).any(|state| combine(early, state) != combine(late, state)),
+            "I2F" | "I2I" => early.modifiers().nth(1) != Some("S32"),
+            _ => early.has("X") || (is_zero() && writes_flags()),
+        }
+}
+
+/// The results that `PSET` or `PSETP` keeps, when P0 to P6 are the bits of `state`.
+fn combine(instruction: Instruction, state: u64) -> [Option<bool>; 2] {
+    let read = |name| {
+        let operand = instruction.operand(name);
+        operand.is_some_and(|operand| ((state | 1 << 7) >> operand.field() & 1 == 1) != operand.has_sign(Sign::Not))
+    };
+    let logic = |index, left: bool, right: bool| match instruction.choices("logic").nth(index) {
+        Some("OR") => left | right,
+        Some("XOR") => left ^ right,
+        _ => left & right,
+    };
+    let is_kept = |name| instruction.operand(name).and_then(Operand::register).is_some_and(|kept| !kept.is_constant());
+    let inner = logic(0, read("pa"), read("pb"));
+    [(is_kept("d") || is_kept("pd"), inner), (is_kept("pd2"), !inner)]
+        .map(|(kept, inner)| kept.then(|| logic(1, inner, read("pc"))))
 }
 
 /// The number of the barrier that an instruction uses, where it names one.
