@@ -1,13 +1,10 @@
 //! Facts about Fermi instructions that the description cannot state.
 
+#[cfg(test)]
+mod tests;
+
 use super::table::Sign;
 use super::{Instruction, Operand, Value};
-
-/// How many registers an operand stands for.
-#[inline]
-pub(super) fn registers(instruction: &Instruction, operand: Operand) -> u8 {
-    operand.slot().registers(instruction.word())
-}
 
 /// Whether the `cuda4` and `cuda5` readings of one text compute different results.
 pub(super) fn readings_differ(early: Instruction, late: Instruction) -> bool {
@@ -48,5 +45,29 @@ pub(crate) fn barrier(instruction: &Instruction) -> Option<u32> {
         Value::Integer(number) => Some(number as u32),
         Value::Register(register) if register.is_constant() => Some(0),
         _ => None,
+    })
+}
+
+/// What to write for a name that is known from PTX, a CPU or a later GPU.
+pub(super) fn instead_of(mnemonic: &str) -> Option<&'static str> {
+    Some(match mnemonic {
+        "ADD" | "IADD3" => "`IADD`, `FADD` and `DADD` add two integers, floats or doubles",
+        "SUB" | "FSUB" | "DSUB" => "negate a source of `IADD`, `FADD` or `DADD`, as in `FADD R0, R1, -R2`",
+        "MUL" => "`IMUL`, `FMUL` and `DMUL` multiply integers, floats and doubles",
+        "MAD" | "FMA" | "FMAD" | "XMAD" => "`IMAD`, `FFMA` and `DFMA` multiply and add integers, floats and doubles",
+        "DIV" | "FDIV" | "IDIV" | "DDIV" => "there is no division: multiply by the reciprocal from `MUFU.RCP`",
+        "RCP" | "RSQ" | "SIN" | "COS" | "EX2" | "LG2" => "it is a function of `MUFU`, as in `MUFU.RCP R0, R1`",
+        "SQRT" | "FSQRT" => "there is no square root: follow `MUFU.RSQ` with `MUFU.RCP`",
+        "AND" | "OR" | "XOR" | "LOP3" => "write `LOP.AND`, `LOP.OR` or `LOP.XOR`, or `PSETP` for predicates",
+        "NOT" => "write `LOP.PASS_B R0, RZ, ~R1`",
+        "NEG" | "ABS" | "IABS" | "FABS" => "put the sign on the source, as in `I2I.S32.S32 R0, |R1|` or `F2F R0, -R1`",
+        "MIN" | "MAX" => "`IMNMX`, `FMNMX` and `DMNMX` take the smaller with `pt`, and the larger with `!pt`",
+        "SETP" | "CMP" => "`ISETP`, `FSETP` and `DSETP` compare integers, floats and doubles",
+        "CVT" => "`F2F`, `F2I`, `I2F` and `I2I` convert between floats and integers",
+        "LEA" => "`ISCADD` shifts and adds",
+        "LDG" | "STG" => "`LD` and `ST` reach global memory on this target",
+        "CALL" => "write `CAL`",
+        "SYNC" | "BSYNC" | "BSSY" => "`SSY` says where to reconverge, and `.S` does it, as in `NOP.S`",
+        _ => return None,
     })
 }

@@ -316,7 +316,12 @@ impl Binding {
                 (Loss::FloatBits | Loss::Underflow, _) => format!("`{written}` is too small, so zero is used"),
                 (Loss::ReservedBank, _) => format!("bank {value:#x} is not one for programs, which are 0x0 to 0xa"),
             };
-            Some(Problem::new(atom.whole.range(), message))
+            let problem = Problem::new(atom.whole.range(), message);
+            let wide = format!("{}32I", self.form.mnemonic);
+            Some(match self.form.isa.op(&wide).filter(|_| loss == Some(Loss::FloatBits)) {
+                Some(_) => problem.help(format!("`{wide}` and `MOV32I` keep all 32 bits")),
+                None => problem,
+            })
         };
         self.form.slots.iter().enumerate().filter_map(warning).collect()
     }

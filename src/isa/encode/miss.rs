@@ -2,10 +2,9 @@
 
 use super::choices::{Choices, Misfit};
 use super::number::{self, Unfit};
-use crate::isa::table::{Choice, Form, Kind, Row, Sign};
-use crate::isa::text::{Atom, Notation, Reader, Statement, class};
-use crate::isa::{File, Isa, Problem, Register, closest};
-use crate::{Syntax, Target};
+use crate::isa::table::{Choice, Form, Kind, Presence, Row, Sign, Slot};
+use crate::isa::text::{Atom, Notation, Statement, class};
+use crate::isa::{File, Problem, Register, closest};
 
 /// How many forms or names a message lists.
 const MAX_FORMS: usize = 4;
@@ -65,18 +64,7 @@ impl Miss {
         let at = |atom: &Atom, message: String| Problem::new(atom.whole.range(), message);
         let nearest = || nearest_forms(statement, forms);
         match self.cause {
-            Cause::Count => {
-                let least = forms.iter().map(|form| form.required).min().unwrap_or(0);
-                let most = forms.iter().map(|form| form.visible).max().unwrap_or(0);
-                let takes = if least == most { least.to_string() } else { format!("{least} to {most}") };
-                let message = match u8::try_from(statement.visible) {
-                    Ok(count) if least < count && count < most => {
-                        format!("no form of `{mnemonic}` has {count} operands")
-                    }
-                    _ => format!("`{mnemonic}` takes {takes} operands, not {}", statement.visible),
-                };
-                Problem::new(statement.mnemonic.range(), message).help(nearest())
-            }
+            Cause::Count => miscounted(statement, forms).help(nearest()),
             Cause::Shape { position } if position < statement.visible => misshapen(statement, position, forms),
             Cause::Shape { .. } => {
                 Problem::new(statement.mnemonic.range(), format!("`{mnemonic}` lacks an operand")).help(nearest())
@@ -95,7 +83,7 @@ impl Miss {
                         Some(prefix) => {
                             format!("the guard of this `{mnemonic}` is one of {prefix}0 to {prefix}6, or {prefix}T")
                         }
-                        None => format!("`{mnemonic}` cannot have a guard"),
+                        None => format!("`{mnemonic}` cannot have a guard: it always runs"),
                     },
                 )
             }
@@ -125,6 +113,12 @@ impl Miss {
                 .help("an instruction may hold one name or branch target"),
             Cause::Value { atom, slot, unfit } => self.unfit(statement, &statement.atoms[atom], slot, unfit),
             Cause::Sign { atom, sign } => {
+                let signed = |other: &Atom| other.signs & sign.bit() != 0;
+                let alone = |form: &Form| form.slots.get(atom).is_some_and(|slot| slot.signs[sign as usize].is_some());
+                if statement.atoms[..atom].iter().any(signed) && forms.iter().any(alone) {
+                    let message = format!("`{mnemonic}` cannot have `{}` on both of these operands", sign.symbol());
+                    return at(&statement.atoms[atom], message).help(nearest());
+                }
                 let verb = ["negate", "take the absolute value of", "negate", "invert"][sign as usize];
                 at(&statement.atoms[atom], format!("`{mnemonic}` cannot {verb} this operand with `{}`", sign.symbol()))
                     .help(nearest())
@@ -163,16 +157,90 @@ impl Miss {
             (_, Kind::Float(_)) => problem(format!("`{written}` does not fit"))
                 .help(format!("hex gives the top {} bits of the float; or write it in decimal", slot.bits.width())),
             (Unfit::NotMultiple, _) => problem(format!("`{written}` is not a multiple of {}", slot.scale)),
+            (Unfit::OutOfRange, Kind::Signed) if slot.raw4 => problem(format!("`{written}` does not fit"))
+                .help(format!("{}; `MOV32I` puts a larger number in a register", number::describe_range(slot))),
             (Unfit::OutOfRange, _) => problem(format!("`{written}` does not fit")).help(number::describe_range(slot)),
         }
     }
 }
 
+fn takes_modifiers(form: &'static Form, statement: &Statement<'_>) -> bool {
+    Choices { form, fields: &form.modifiers, text: statement.text.as_bytes() }
+        .encode(statement.modifiers.range(), true)
+        .is_ok()
+}
+
+fn miscounted(statement: &Statement<'_>, forms: &'static [Form]) -> Problem {
+    let mut name = statement.mnemonic.range();
+    let mut meant: Vec<_> = forms.iter().filter(|form| takes_modifiers(form, statement)).collect();
+    if meant.is_empty() {
+        meant.extend(forms);
+    } else {
+        name.end = statement.modifiers.range().end;
+    }
+    let least = meant.iter().map(|form| usize::from(form.required)).min().unwrap_or(0);
+    let most = meant.iter().map(|form| usize::from(form.visible)).max().unwrap_or(0);
+    let (written, count) = (&statement.text[name.clone()], statement.visible);
+    let takes = match (least, most) {
+        _ if (least..=most).contains(&count) => {
+            return Problem::new(name, format!("no form of `{written}` has {count} operands"));
+        }
+        (_, 0) => "no operands".into(),
+        (1, 1) => "1 operand".into(),
+        _ if least == most => format!("{most} operands"),
+        _ if least + 1 == most => format!("{least} or {most} operands"),
+        _ => format!("{least} to {most} operands"),
+    };
+    Problem::new(name, format!("`{written}` takes {takes}, not {count}"))
+}
+
+/// What kind of thing a slot takes.
+fn kind_name(slot: &Slot) -> &'static str {
+    match slot.kind {
+        Kind::Register(File::General) => "a register",
+        Kind::Register(File::Uniform) => "a uniform register",
+        Kind::Register(File::Predicate) => "a predicate",
+        Kind::Register(File::UniformPredicate) => "a uniform predicate",
+        Kind::Register(File::Barrier) => "a convergence barrier",
+        Kind::Register(File::Scoreboard) => "a scoreboard",
+        Kind::Unsigned | Kind::Signed | Kind::Decimal => "an integer",
+        Kind::Float(_) => "a float",
+        Kind::Relative | Kind::Absolute => "a label",
+        Kind::Set => "a set in braces",
+        Kind::Word(_) => "one of its names",
+        Kind::Memory("c") => "a constant such as `c[0x0][0x20]`",
+        Kind::Memory(_) => "an address in brackets",
+    }
+}
+
+/// What the forms that got as far as an operand take there. Nothing if operands left out make that uncertain.
+fn expected(statement: &Statement<'_>, position: usize, forms: &'static [Form]) -> Option<String> {
+    let stops_here = |form: &&'static Form| {
+        let miss = super::bind::bind(form, statement, true).err();
+        miss.is_some_and(|miss| matches!(miss.cause, Cause::Shape { position: reached } if reached == position))
+    };
+    let mut kinds = Vec::new();
+    for form in forms.iter().filter(stops_here) {
+        let slots = || form.operands[..=position].iter().map(|&index| &form.slots[usize::from(index)]);
+        if usize::from(form.visible) > statement.visible && slots().any(|slot| slot.presence != Presence::Required) {
+            return None;
+        }
+        // Brackets of the right kind have the wrong terms, which the forms show better.
+        let kind = kind_name(slots().last().filter(|slot| slot.accepts & statement.operand(position).class == 0)?);
+        kinds.extend(Some(kind).filter(|kind| !kinds.contains(kind)));
+    }
+    let last = kinds.pop()?;
+    Some(if kinds.is_empty() { last.into() } else { format!("{} or {last}", kinds.join(", ")) })
+}
+
 fn misshapen(statement: &Statement<'_>, position: usize, forms: &'static [Form]) -> Problem {
     let (atom, mnemonic) = (statement.operand(position), statement.cut(statement.mnemonic));
     let written = statement.cut(atom.whole);
-    let problem =
-        Problem::new(atom.whole.range(), format!("`{mnemonic}` cannot take `{written}` as operand {}", position + 1));
+    let message = match expected(statement, position, forms) {
+        Some(kinds) => format!("operand {} of `{mnemonic}` must be {kinds}, not `{written}`", position + 1),
+        None => format!("`{mnemonic}` cannot take `{written}` as operand {}", position + 1),
+    };
+    let problem = Problem::new(atom.whole.range(), message);
     let slots = || forms.iter().flat_map(|form| &form.slots);
     let terms = &statement.atoms[usize::from(statement.operands[position]) + 1..][..atom.terms.into()];
     let unknown = std::iter::once(atom).chain(terms).find(|atom| atom.class == class::WORD);
@@ -221,10 +289,19 @@ fn misfit_problem(
     let names = known.iter().flat_map(|choice| choice.names.spellings()).flat_map(|name| name.split('.'));
     let names: Vec<_> = names.collect();
     if names.contains(&name) {
-        return Problem::new(at..at + name.len(), format!("`.{name}` does not go with the rest of {owner}"));
+        let rivals = known.iter().filter(|choice| choice.names.spellings().any(|spelling| spelling == name));
+        let rivals: Vec<_> = rivals.flat_map(|choice| choice.names.spellings()).collect();
+        let message = match statement.text[whole.start..at].split('.').skip(1).find(|other| rivals.contains(other)) {
+            Some(other) if other == name => format!("`.{name}` stands once too often"),
+            Some(other) => format!("`.{name}` does not go with `.{other}`"),
+            None => format!("`.{name}` does not go with the rest of {owner}"),
+        };
+        return Problem::new(at..at + name.len(), message);
     }
     let problem = Problem::new(at..at + name.len(), format!("{owner} has no modifier `.{name}`"));
-    match closest(name, names.iter().copied()) {
+    // Modifiers are short, so that anything but one slip in a longer name is another word.
+    let is_slip = |near: &&str| name.len() > 2 && strsim::osa_distance(&name.to_ascii_uppercase(), near) <= 1;
+    match closest(name, names.iter().copied()).filter(is_slip) {
         Some(name) => problem.suggest(name),
         None if names.is_empty() => problem,
         None => problem.help(format!("it has {}", list(names))),
@@ -234,62 +311,15 @@ fn misfit_problem(
 /// Lists the forms whose modifiers and operands are most like a statement's.
 fn nearest_forms(statement: &Statement<'_>, forms: &'static [Form]) -> String {
     let distance = |form: &&'static Form| {
-        let modifiers = Choices { form, fields: &form.modifiers, text: statement.text.as_bytes() }
-            .encode(statement.modifiers.range(), true);
         let progress = super::bind::bind(form, statement, true).err().map(|miss| miss.progress());
-        (modifiers.is_err(), std::cmp::Reverse(progress), usize::from(form.required).abs_diff(statement.visible))
+        (std::cmp::Reverse(progress), usize::from(form.required).abs_diff(statement.visible))
     };
-    let mut listed: Vec<_> = forms.iter().filter(|form| form.row != Row::Also).collect();
-    if listed.is_empty() {
-        listed.extend(forms);
-    }
+    let rank = |form: &'static Form| (!takes_modifiers(form, statement), form.row == Row::Also || form.prints.is_some());
+    let best = forms.iter().map(rank).min();
+    let mut listed: Vec<_> = forms.iter().filter(|form| Some(rank(form)) == best).collect();
     listed.sort_by_cached_key(distance);
     let mut lines: Vec<_> = listed.iter().map(|form| form.signature()).collect();
     lines.dedup();
     lines.truncate(MAX_FORMS);
     format!("the nearest {}\n{}", if lines.len() == 1 { "form is" } else { "forms are" }, lines.join("\n"))
-}
-
-impl Isa {
-    #[cold]
-    pub(super) fn unknown_mnemonic(&'static self, statement: &Statement<'_>) -> Problem {
-        let (mnemonic, range) = (statement.cut(statement.mnemonic), statement.mnemonic.range());
-        let has = |target: &&Target| Self::of(**target).op(mnemonic).is_some_and(|op| op.is_on(**target));
-        let others: Vec<_> = Target::ALL.iter().filter(has).map(|target| target.name()).collect();
-        if !others.is_empty() {
-            return Problem::new(range, format!("{} has no `{mnemonic}`", self.target()))
-                .help(format!("it exists on {}; `!Arch` or `--arch` sets the target", others.join(", ")));
-        }
-        let problem = Problem::new(range, format!("unknown instruction `{mnemonic}`"));
-        match closest(mnemonic, self.ops().map(|op| op.mnemonic)) {
-            Some(name) => problem.suggest(name),
-            None => problem,
-        }
-    }
-
-    /// Improves an error by trying the likely repairs.
-    #[cold]
-    pub(super) fn advise(&'static self, text: &str, syntax: Option<Syntax>, problem: Problem) -> Problem {
-        let accepts = |isa: &'static Self, text: &str| isa.encode_as_written(text, syntax, &mut Vec::new()).is_ok();
-        let capitals = self.capitalize(text);
-        if capitals != text && accepts(self, &capitals) {
-            return Problem::new(problem.range, "instructions are case-sensitive, and written in upper case")
-                .help("write it so, or put `!Capitalize on` before it")
-                .fix(0..text.len(), capitals);
-        }
-        let mut statement = Statement { text, ..Statement::default() };
-        if Reader::new(self, text).head(&mut statement).is_err() || problem.fix.is_some() {
-            return problem;
-        }
-        let range = statement.mnemonic.range();
-        let wide = format!("{}32I", &text[range.clone()]);
-        if accepts(self, &[&text[..range.start], &wide, &text[range.end..]].concat()) {
-            return problem.help(format!("this immediate needs `{wide}`, which has 32 bits for it")).fix(range, wide);
-        }
-        let family = Target::ALL.iter().filter(|target| target.is_fermi() == self.target().is_fermi());
-        match family.filter(|_| problem.range != range).find(|&&target| accepts(Self::of(target), text)) {
-            Some(target) => problem.help(format!("{target} has this form, and {} does not", self.target())),
-            None => problem,
-        }
-    }
 }

@@ -1,5 +1,6 @@
 //! From an instruction's text to its word.
 
+mod advice;
 mod bind;
 mod choices;
 mod memo;
@@ -58,7 +59,10 @@ impl Isa {
             if late.is_some_and(|late| fermi::readings_differ(encoded.instruction, late.instruction)) {
                 let message =
                     "this computes one thing in the `cuda4` spelling, as it is read here, and another in `cuda5`";
-                let help = "say which is meant with `!Syntax cuda4`, `!Syntax cuda5` or `--syntax`";
+                let help = format!(
+                    "say which is meant with `!Syntax` or `--syntax`; in `cuda5`, this reading is `{}`",
+                    encoded.instruction
+                );
                 warnings.push(Problem::new(statement.mnemonic.range(), message).help(help));
             }
         }

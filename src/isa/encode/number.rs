@@ -161,6 +161,9 @@ pub(super) fn float(
             let (magnitude, loss) = magnitude(atom, statement, fermi)?;
             // Early listings print a whole single's bits as a signed number, and a minus on 20 bits is the negate bit.
             let negated = atom.negative && width != 32 && slot.signs[Sign::Negate as usize].is_some();
+            if atom.negative && width != 32 && !negated {
+                return Err(Unfit::OutOfRange);
+            }
             let number = if atom.negative && !negated { -i128::from(magnitude) } else { magnitude.into() };
             return Ok(Field { value: fit(slot, number, true)?, negated, loss });
         }

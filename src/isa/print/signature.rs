@@ -2,6 +2,7 @@
 
 use super::Float;
 use crate::Syntax;
+use crate::isa::File;
 use crate::isa::table::{Choice, Form, Kind, Names, Presence, Sign};
 
 /// Longer lists of names are given by their title.
@@ -21,6 +22,7 @@ fn choices(choices: &[Choice]) -> String {
     let describe = |choice: &Choice| match (alternatives(choice.names), choice.names.omitted()) {
         (names, _) if names.is_empty() => names,
         (names, Some(_)) => format!("{{.{names}}}"),
+        (names, None) if names.contains('|') => format!(".({names})"),
         (names, None) => format!(".{names}"),
     };
     choices.iter().map(describe).collect()
@@ -42,11 +44,14 @@ impl Form {
         let slot = &self.slots[index];
         let width = slot.bits.width() + slot.scale.ilog2();
         let value = match slot.kind {
-            Kind::Register(file) if slot.name.len() == 1 => format!("{}{}", file.prefix(), slot.name),
-            Kind::Register(file) => format!("{}n", file.prefix()),
+            Kind::Register(file) if slot.name.is_empty() => format!("{}n", file.prefix()),
+            Kind::Register(File::Predicate) => format!("P{}", slot.name.trim_start_matches('p')),
+            Kind::Register(file) => format!("{}{}", file.prefix(), slot.name),
+            Kind::Unsigned | Kind::Decimal if slot.name.len() > 1 && !slot.hidden => format!("{}:u{width}", slot.name),
             Kind::Unsigned | Kind::Decimal => format!("u{width}"),
             Kind::Signed => format!("s{width}"),
             Kind::Float(Float::Brain) => "bf16".into(),
+            Kind::Float(_) if width == 20 => "f20".into(),
             Kind::Float(format) => format!("f{}", format.width()),
             Kind::Relative | Kind::Absolute => "target".into(),
             Kind::Set => "set".into(),
@@ -60,9 +65,9 @@ impl Form {
             }
         };
         let signs = Sign::ALL.into_iter().filter(|&sign| slot.signs[sign as usize].is_some());
-        let signs: String = signs.map(Sign::symbol).collect();
-        let signs = if signs.is_empty() { signs } else { format!("{{{signs}}}") };
-        let text = format!("{signs}{value}{}", choices(&slot.suffixes));
+        let signs: String = signs.map(|sign| format!("{{{}}}", sign.symbol())).collect();
+        let bar = if slot.signs[Sign::Absolute as usize].is_some() { "{|}" } else { "" };
+        let text = format!("{signs}{value}{bar}{}", choices(&slot.suffixes));
         if slot.presence == Presence::Required || slot.bracket > 0 { text } else { format!("{{{text}}}") }
     }
 }

@@ -1,0 +1,130 @@
+//! Turns an error into advice, by trying the likely repairs.
+
+use std::ops::Range;
+
+use crate::isa::text::{Statement, class};
+use crate::isa::{Isa, Problem, closest, fermi};
+use crate::{Syntax, Target};
+
+/// Instructions whose second and third operands may change places.
+const COMMUTATIVE: [&str; 12] =
+    ["DADD", "DFMA", "DMNMX", "DMUL", "FADD", "FFMA", "FMNMX", "FMUL", "IADD", "IMAD", "IMNMX", "IMUL"];
+
+/// An instruction, one that takes an operand that it does not, and why.
+const SIBLINGS: [(&str, &str, &str); 4] = [
+    ("MOV", "S2R", "`S2R` reads a special register"),
+    ("MOV", "LD", "`LD` reads memory"),
+    ("MOV", "ST", "`ST` writes memory"),
+    ("LD", "LDC", "`LDC` reads a constant bank"),
+];
+
+/// Some text to put in place of a range, and the help that describes it.
+type Repair = (Range<usize>, String, String);
+
+impl Isa {
+    fn accepts(&'static self, text: &str, syntax: Option<Syntax>) -> bool {
+        self.encode_as_written(text, syntax, &mut Vec::new()).is_ok()
+    }
+
+    #[cold]
+    pub(super) fn unknown_mnemonic(&'static self, statement: &Statement<'_>) -> Problem {
+        let (mnemonic, range) = (statement.cut(statement.mnemonic), statement.mnemonic.range());
+        let has = |target: &&Target| Self::of(**target).op(mnemonic).is_some_and(|op| op.is_on(**target));
+        let others: Vec<_> = Target::ALL.iter().filter(has).map(|target| target.name()).collect();
+        let elsewhere = format!("it exists on {}; `!Arch` or `--arch` sets the target", others.join(", "));
+        let problem = match others[..] {
+            [] => Problem::new(range.clone(), format!("unknown instruction `{mnemonic}`")),
+            _ => Problem::new(range.clone(), format!("{} has no `{mnemonic}`", self.target())),
+        };
+        if let Some(instead) = fermi::instead_of(mnemonic).filter(|_| self.target().is_fermi()) {
+            return problem.help(instead);
+        }
+        if !others.is_empty() {
+            return problem.help(elsewhere);
+        }
+        // Of the near names, one that takes these operands is the likeliest.
+        let names = || self.ops().map(|op| op.mnemonic);
+        let near = names().filter(|&name| closest(mnemonic, [name]).is_some());
+        let fitting = near.filter(|name| self.accepts(&replaced(statement.text, range.clone(), name), None));
+        match closest(mnemonic, fitting).or_else(|| closest(mnemonic, names())) {
+            Some(name) => problem.suggest(name),
+            None => problem.help("`asfermi explain` lists the instructions"),
+        }
+    }
+
+    /// Adds the first repair that makes the instruction valid.
+    #[cold]
+    pub(super) fn advise(&'static self, text: &str, syntax: Option<Syntax>, problem: Problem) -> Problem {
+        let capitals = self.capitalize(text);
+        if capitals != text && self.accepts(&capitals, syntax) {
+            return Problem::new(problem.range, "instructions are case-sensitive, and written in upper case")
+                .help("write it so, or put `!Capitalize on` before it")
+                .fix(0..text.len(), capitals);
+        }
+        let mut statement = Statement { text, ..Statement::default() };
+        if problem.fix.is_some() || self.read(&mut statement).is_err() {
+            return problem;
+        }
+        let mut repairs = renamings(&statement).chain(rearrangements(&statement, &problem.range));
+        if let Some((range, new, help)) =
+            repairs.find(|(range, new, _)| self.accepts(&replaced(text, range.clone(), new), syntax))
+        {
+            return problem.help(help).fix(range, new);
+        }
+        let mut family = Target::ALL.iter().filter(|target| target.is_fermi() == self.target().is_fermi());
+        match family.find(|&&target| Self::of(target).accepts(text, syntax)) {
+            Some(target) => problem.help(format!("{target} has this form, and {} does not", self.target())),
+            None => problem,
+        }
+    }
+}
+
+fn replaced(text: &str, range: Range<usize>, new: &str) -> String {
+    [&text[..range.start], new, &text[range.end..]].concat()
+}
+
+/// Other mnemonics that do the same with another kind of operand.
+fn renamings(statement: &Statement<'_>) -> impl Iterator<Item = Repair> {
+    let (mnemonic, range) = (statement.cut(statement.mnemonic), statement.mnemonic.range());
+    let resized = match mnemonic.strip_suffix("32I") {
+        Some(narrow) => (narrow.into(), format!("`{mnemonic}` is for a 32-bit immediate; this needs `{narrow}`")),
+        None => (format!("{mnemonic}32I"), format!("this immediate needs `{mnemonic}32I`, which has 32 bits for it")),
+    };
+    let siblings = SIBLINGS.iter().filter(move |sibling| sibling.0 == mnemonic);
+    let siblings = siblings.map(|&(_, name, help)| (name.into(), help.into()));
+    std::iter::once(resized).chain(siblings).map(move |(name, help)| (range.clone(), name, help))
+}
+
+/// Ways to move or bracket what is written, given the text at fault.
+fn rearrangements(statement: &Statement<'_>, fault: &Range<usize>) -> Vec<Repair> {
+    let (text, mnemonic) = (statement.text, statement.cut(statement.mnemonic));
+    let operands: Vec<_> = (0..statement.visible).map(|position| statement.operand(position)).collect();
+    let mut repairs = Vec::new();
+    for (position, pair) in operands.windows(2).enumerate() {
+        let (left, right) = (pair[0].whole.range(), pair[1].whole.range());
+        let is_address = |index: usize| pair[index].class == class::MEMORY && pair[index].body.is_empty();
+        let help = match position {
+            0 if is_address(0) || is_address(1) => "the destination comes first",
+            // `.S32` is written only where the two sources differ in type.
+            1 if COMMUTATIVE.contains(&mnemonic) && !statement.cut(statement.modifiers).contains("S32") => "swap the two sources",
+            _ => continue,
+        };
+        let swapped = [&text[right.clone()], &text[left.end..right.start], &text[left.clone()]].concat();
+        repairs.push((left.start..right.end, swapped, help.into()));
+    }
+    // Only a loaded address is certain: in `ST R0, R2` either might be the one.
+    if let [_, address] = operands[..]
+        && mnemonic.starts_with("LD")
+        && address.whole.range() == *fault
+    {
+        repairs.push((fault.clone(), format!("[{}]", &text[fault.clone()]), "an address stands in brackets".into()));
+    }
+    if let Some(result) = operands.first().map(|result| result.whole.range())
+        && text.get(fault.clone()) == Some("CC")
+        && fault.end <= result.start
+    {
+        let moved = format!("{}.CC", &text[fault.end..result.end]);
+        repairs.push((fault.start - 1..result.end, moved, "`.CC` follows the result's register".into()));
+    }
+    repairs
+}
