@@ -124,7 +124,7 @@ pub(crate) fn line_table(machine: Machine, files: &[&str], functions: &[Function
                 Some((same_file, _)) if same_file == file => {}
                 _ => rows.push(Row::Source(file as u64 + 1)),
             }
-            rows.push(Row::Line(offset, line));
+            rows.push(Row::Line { address: offset, line, is_packed: false });
         }
         rows.push(Row::End(function.size));
     }
@@ -151,5 +151,5 @@ fn header(files: &[&str]) -> Vec<Row<u64>> {
         });
     }
     let folders = folders.into_iter().map(|folder| Row::Folder(sound(folder)));
-    [Row::Unit { strings: None }].into_iter().chain(folders).chain(names).collect()
+    [Row::Unit { version: 2, strings: None }].into_iter().chain(folders).chain(names).collect()
 }

@@ -7,37 +7,121 @@ use super::{
     set_field,
 };
 
-const VERSION: u16 = 2;
 /// A packed opcode steps by one of `LINE_RANGE` numbers of lines, from `LINE_BASE` up, and by some bytes of code.
 const LINE_BASE: i64 = -5;
 const LINE_RANGE: u8 = 14;
-const FIRST_PACKED: u8 = 10;
-/// The unit of code, that rows are statements, the packing, and how many operands each other opcode has.
-const PARAMETERS: [u8; 14] = [1, 1, LINE_BASE as u8, LINE_RANGE, FIRST_PACKED, 0, 1, 1, 1, 1, 0, 0, 0, 1];
+/// The unit of code, that rows are statements, and the packing.
+const PARAMETERS: [u8; 4] = [1, 1, LINE_BASE as u8, LINE_RANGE];
+/// How many operands each opcode has that is not packed. Version 2 lacks the last three.
+const OPERAND_COUNTS: [u8; 12] = [0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1];
 /// The bytes of a table's length, version and header length.
 const PREAMBLE: usize = 10;
 
 const EXTENDED: DwLns = DwLns(0);
 const INLINED_CALL: DwLne = DwLne(0x90);
 
+/// The distance from one row to the next.
+#[derive(Clone, Copy, Default)]
+struct Step {
+    bytes: u64,
+    lines: i64,
+}
+
+/// How a version of DWARF turns steps into opcodes.
+#[derive(Clone, Copy, Default)]
+struct Packing {
+    first: u8,
+}
+
+impl Packing {
+    fn of(version: u16) -> Self {
+        Self { first: if version < 3 { 10 } else { 13 } }
+    }
+
+    fn operand_counts(self) -> &'static [u8] {
+        &OPERAND_COUNTS[..usize::from(self.first) - 1]
+    }
+
+    fn pack(self, step: Step) -> Option<u8> {
+        let line = u8::try_from(step.lines.checked_sub(LINE_BASE)?).ok().filter(|&line| line < LINE_RANGE)?;
+        u8::try_from(step.bytes).ok()?.checked_mul(LINE_RANGE)?.checked_add(line + self.first)
+    }
+
+    fn unpack(self, opcode: u8) -> Option<Step> {
+        let steps = opcode.checked_sub(self.first)?;
+        Some(Step { bytes: (steps / LINE_RANGE).into(), lines: LINE_BASE + i64::from(steps % LINE_RANGE) })
+    }
+
+    /// Writes a row with the opcodes that ptxas usually chooses.
+    fn push_row(self, out: &mut Vec<u8>, step: Step) {
+        if let Some(opcode) = self.pack(step).filter(|_| step.bytes != 0 && step.lines != 0) {
+            return out.push(opcode);
+        }
+        if step.lines != 0 || step.bytes == 0 {
+            push_line_step(out, step.lines);
+        }
+        push_advance(out, step.bytes);
+        out.push(dw::DW_LNS_copy.0);
+    }
+
+    /// Takes a row, if it is written in that usual way.
+    fn take_row(self, program: &mut Cursor<'_>) -> Option<Step> {
+        let (mut rest, mut step) = (*program, Step::default());
+        let mut opcode = rest.read_u8().ok()?;
+        if opcode == dw::DW_LNS_advance_line.0 {
+            (step.lines, opcode) = (rest.read_sleb128().ok()?, rest.read_u8().ok()?);
+        }
+        if opcode == dw::DW_LNS_advance_pc.0 {
+            step.bytes = rest.read_uleb128().ok()?;
+        }
+        let (step, mut usual) = (self.unpack(opcode).unwrap_or(step), Vec::new());
+        self.push_row(&mut usual, step);
+        (program.starts_with(&usual) && program.skip(usual.len()).is_ok()).then_some(step)
+    }
+}
+
+fn push_line_step(out: &mut Vec<u8>, lines: i64) {
+    out.push(dw::DW_LNS_advance_line.0);
+    push_signed(out, lines);
+}
+
+fn push_advance(out: &mut Vec<u8>, bytes: u64) {
+    if bytes != 0 {
+        out.push(dw::DW_LNS_advance_pc.0);
+        // The field is unsigned, but ptxas pads it as a signed one.
+        push_signed(out, bytes as i64);
+    }
+}
+
+fn push_extended(out: &mut Vec<u8>, opcode: DwLne, body: &[u8]) {
+    out.extend([EXTENDED.0, 1 + body.len() as u8, opcode.0]);
+    out.extend(body);
+}
+
 pub(super) fn read(section: &Section<'_>) -> Result<Vec<Row<CodeAddress>>, Unknown> {
-    let mut reader = Reader { section, rows: Vec::new(), address: CodeAddress::default(), line: 1, has_stepped: false };
-    let mut rest = section.whole;
+    let (mut rows, mut rest) = (Vec::new(), section.whole);
     while !rest.is_empty() {
         let length = rest.read_u32()?;
         let mut program = rest.split(length as usize)?;
-        read_header(&mut program, &mut reader.rows)?;
+        let packing = read_header(&mut program, &mut rows)?;
+        let mut reader = Reader { section, packing, address: CodeAddress::default(), line: 1 };
         while !program.is_empty() {
-            reader.read_opcode(&mut program)?;
+            let row = reader.read_row(&mut program)?;
+            // The end makes the advance that comes just before it.
+            rows.pop_if(|last| matches!((last, &row), (Row::Advance(_), Row::End(_))));
+            rows.push(row);
         }
     }
-    Ok(reader.rows)
+    Ok(rows)
 }
 
-fn read_header(unit: &mut Cursor<'_>, rows: &mut Vec<Row<CodeAddress>>) -> Result<(), Unknown> {
-    let (_version, length) = (unit.read_u16()?, unit.read_u32()?);
-    let mut header = unit.split(length as usize)?;
-    header.skip(PARAMETERS.len())?;
+fn read_header(unit: &mut Cursor<'_>, rows: &mut Vec<Row<CodeAddress>>) -> Result<Packing, Unknown> {
+    let (version, length) = (unit.read_u16()?, unit.read_u32()?);
+    let (mut header, packing) = (unit.split(length as usize)?, Packing::of(version));
+    if !(2..=3).contains(&version) {
+        return Err(Unknown);
+    }
+    header.skip(PARAMETERS.len() + usize::from(packing.first))?;
     let first = rows.len();
     while let name @ [_, ..] = header.read_null_terminated_slice()?.slice() {
         rows.push(Row::Folder(name.to_vec()));
@@ -46,64 +130,53 @@ fn read_header(unit: &mut Cursor<'_>, rows: &mut Vec<Row<CodeAddress>>) -> Resul
         let (folder, time, size) = (header.read_uleb128()?, header.read_uleb128()?, header.read_uleb128()?);
         rows.push(Row::File { name: name.to_vec(), folder, time, size });
     }
-    rows.insert(first, Row::Unit { strings: header.read_u32().ok() });
-    Ok(())
+    rows.insert(first, Row::Unit { version, strings: header.read_u32().ok() });
+    Ok(packing)
 }
 
 struct Reader<'a> {
     section: &'a Section<'a>,
-    rows: Vec<Row<CodeAddress>>,
+    packing: Packing,
     address: CodeAddress,
     line: u32,
-    /// Whether the line has changed since the last row. An advance after that is part of the next row.
-    has_stepped: bool,
 }
 
 impl Reader<'_> {
-    fn step(&mut self, bytes: u64, lines: i64) {
-        self.address.offset = self.address.offset.wrapping_add(bytes);
-        self.line = self.line.wrapping_add(lines as u32);
+    fn take(&mut self, step: Step) {
+        self.address.offset = self.address.offset.wrapping_add(step.bytes);
+        self.line = self.line.wrapping_add(step.lines as u32);
     }
 
-    /// Takes back an advance that came just before, since the row that follows makes it.
-    fn take_advance(&mut self) -> bool {
-        self.rows.pop_if(|row| matches!(row, Row::Advance(_))).is_some()
-    }
-
-    fn read_opcode(&mut self, program: &mut Cursor<'_>) -> Result<(), Unknown> {
+    fn read_row(&mut self, program: &mut Cursor<'_>) -> Result<Row<CodeAddress>, Unknown> {
+        if let Some(step) = self.packing.take_row(program) {
+            self.take(step);
+            return Ok(Row::Line { address: self.address, line: self.line, is_packed: false });
+        }
         let start = *program;
-        let opcode = DwLns(program.read_u8()?);
-        let row = match opcode {
-            DwLns(packed @ FIRST_PACKED..) => {
-                let steps = packed - FIRST_PACKED;
-                self.step((steps / LINE_RANGE).into(), LINE_BASE + i64::from(steps % LINE_RANGE));
-                Some(Row::Line(self.address, self.line))
-            }
+        let opcode = program.read_u8()?;
+        if let Some(step) = self.packing.unpack(opcode) {
+            self.take(step);
+            return Ok(Row::Line { address: self.address, line: self.line, is_packed: true });
+        }
+        let row = match DwLns(opcode) {
             dw::DW_LNS_advance_line => {
-                self.step(0, program.read_sleb128()?);
-                self.has_stepped = true;
-                return Ok(());
+                self.take(Step { bytes: 0, lines: program.read_sleb128()? });
+                Some(Row::Number(self.line))
             }
             dw::DW_LNS_advance_pc => {
-                self.step(program.read_uleb128()?, 0);
-                if self.has_stepped {
-                    return Ok(());
-                }
+                self.take(Step { bytes: program.read_uleb128()?, lines: 0 });
                 Some(Row::Advance(self.address))
             }
-            dw::DW_LNS_copy => (self.has_stepped || self.take_advance()).then_some(Row::Line(self.address, self.line)),
             dw::DW_LNS_set_file => Some(Row::Source(program.read_uleb128()?)),
-            dw::DW_LNS_set_column => program.skip_leb128().map(|()| None)?,
-            dw::DW_LNS_negate_stmt | dw::DW_LNS_set_basic_block => None,
+            dw::DW_LNS_set_prologue_end => Some(Row::PrologueEnd),
+            dw::DW_LNS_const_add_pc | dw::DW_LNS_fixed_advance_pc => return Err(Unknown),
             EXTENDED => {
                 let length = program.read_uleb128_u32()?;
                 self.read_extended(program.split(length as usize)?)?
             }
-            _ => return Err(Unknown),
+            _ => (0..OPERAND_COUNTS[usize::from(opcode) - 1]).try_for_each(|_| program.skip_leb128()).map(|()| None)?,
         };
-        self.has_stepped = false;
-        self.rows.push(row.unwrap_or_else(|| Row::Opcode(start[..program.offset_from(start)].to_vec())));
-        Ok(())
+        Ok(row.unwrap_or_else(|| Row::Opcode(start[..program.offset_from(start)].to_vec())))
     }
 
     fn read_extended(&mut self, mut body: Cursor<'_>) -> Result<Option<Row<CodeAddress>>, Unknown> {
@@ -114,7 +187,6 @@ impl Reader<'_> {
                 Row::Sequence(start)
             }
             dw::DW_LNE_end_sequence => {
-                self.take_advance();
                 self.line = 1;
                 Row::End(std::mem::take(&mut self.address))
             }
@@ -141,13 +213,14 @@ struct Unit {
 pub(super) struct Writer {
     address_size: usize,
     unit: Option<Unit>,
+    packing: Packing,
     address: u64,
     line: u32,
 }
 
 impl Writer {
     pub(super) fn new(address_size: usize) -> Self {
-        Self { address_size, unit: None, address: 0, line: 1 }
+        Self { address_size, unit: None, packing: Packing::default(), address: 0, line: 1 }
     }
 
     /// Ends the lists that come before `part`.
@@ -167,43 +240,11 @@ impl Writer {
         Ok(())
     }
 
-    fn advance(&mut self, address: u64, out: &mut Vec<u8>) -> Result<(), Fault> {
-        let bytes = distance(std::mem::replace(&mut self.address, address), address)?;
-        if bytes != 0 {
-            out.push(dw::DW_LNS_advance_pc.0);
-            // The field is unsigned, but ptxas pads it as a signed one.
-            push_signed(out, bytes.try_into().map_err(|_| Fault::TooLarge)?);
-        }
-        Ok(())
+    fn step_to(&mut self, address: u64, line: u32) -> Result<Step, Fault> {
+        let step = Step { bytes: distance(self.address, address)?, lines: i64::from(line) - i64::from(self.line) };
+        (self.address, self.line) = (address, line);
+        if i64::try_from(step.bytes).is_ok() { Ok(step) } else { Err(Fault::TooLarge) }
     }
-
-    /// Writes a row with the opcodes that ptxas would choose.
-    fn push_line(&mut self, address: u64, line: u32, out: &mut Vec<u8>) -> Result<(), Fault> {
-        let bytes = distance(self.address, address)?;
-        let lines = i64::from(line) - i64::from(std::mem::replace(&mut self.line, line));
-        if let Some(opcode) = pack(bytes, lines).filter(|_| bytes != 0 && lines != 0) {
-            self.address = address;
-            out.push(opcode);
-            return Ok(());
-        }
-        if lines != 0 || bytes == 0 {
-            out.push(dw::DW_LNS_advance_line.0);
-            push_signed(out, lines);
-        }
-        self.advance(address, out)?;
-        out.push(dw::DW_LNS_copy.0);
-        Ok(())
-    }
-}
-
-fn pack(bytes: u64, lines: i64) -> Option<u8> {
-    let line = u8::try_from(lines - LINE_BASE).ok().filter(|&line| line < LINE_RANGE)?;
-    u8::try_from(bytes).ok()?.checked_mul(LINE_RANGE)?.checked_add(line + FIRST_PACKED)
-}
-
-fn push_extended(out: &mut Vec<u8>, opcode: DwLne, body: &[u8]) {
-    out.extend([EXTENDED.0, 1 + body.len() as u8, opcode.0]);
-    out.extend(body);
 }
 
 impl super::Writer for Writer {
@@ -216,10 +257,12 @@ impl super::Writer for Writer {
         }?;
         let (offset, mut body) = (out.len(), Vec::new());
         match row {
-            Row::Unit { strings } => {
-                *self =
-                    Self { unit: Some(Unit { offset, part: Part::Folders, strings }), ..Self::new(self.address_size) };
-                out.extend([&[0; 4][..], &VERSION.to_le_bytes(), &[0; 4], &PARAMETERS].concat());
+            Row::Unit { version, strings } => {
+                self.unit = Some(Unit { offset, part: Part::Folders, strings });
+                (self.packing, self.address, self.line) = (Packing::of(version), 0, 1);
+                out.extend([&[0; 4][..], &version.to_le_bytes(), &[0; 4], &PARAMETERS].concat());
+                out.push(self.packing.first);
+                out.extend(self.packing.operand_counts());
             }
             Row::Folder(name) => push_name(out, &name)?,
             Row::File { name, folder, time, size } => {
@@ -239,10 +282,20 @@ impl super::Writer for Writer {
                 [caller, name].into_iter().for_each(|number| push_unsigned(&mut body, number));
                 push_extended(out, INLINED_CALL, &body);
             }
-            Row::Line(address, line) => self.push_line(address, line, out)?,
-            Row::Advance(address) => self.advance(address, out)?,
+            Row::Line { address, line, is_packed } => {
+                let step = self.step_to(address, line)?;
+                match self.packing.pack(step).filter(|_| is_packed) {
+                    Some(opcode) => out.push(opcode),
+                    None => self.packing.push_row(out, step),
+                }
+            }
+            Row::Number(line) => push_line_step(out, self.step_to(self.address, line)?.lines),
+            Row::Advance(address) => push_advance(out, self.step_to(address, self.line)?.bytes),
+            Row::PrologueEnd if self.packing.unpack(dw::DW_LNS_set_prologue_end.0).is_none() => {
+                out.push(dw::DW_LNS_set_prologue_end.0);
+            }
             Row::End(address) => {
-                self.advance(address, out)?;
+                push_advance(out, self.step_to(address, self.line)?.bytes);
                 push_extended(out, dw::DW_LNE_end_sequence, &[]);
                 (self.address, self.line) = (0, 1);
             }

@@ -22,7 +22,7 @@ pub(crate) enum Row<A> {
     Rule { rule: &'static Rule, numbers: [u64; 2], expression: Vec<u8> },
 
     /// Lines: starts a table. `strings` is where in `.debug_str` the names of its inlined functions start.
-    Unit { strings: Option<u32> },
+    Unit { version: u16, strings: Option<u32> },
     /// Lines: the table's next folder, counted from 1.
     Folder(Vec<u8>),
     /// Lines: the table's next file, counted from 1.
@@ -33,8 +33,12 @@ pub(crate) enum Row<A> {
     Source(u64),
     /// Lines: the lines after it were inlined at the function's `caller`th line row, or are not if that is 0.
     Inlined { caller: u64, name: u64 },
-    /// Lines: the code from here on comes from this line.
-    Line(A, u32),
+    /// Lines: the code from here on comes from this line. `is_packed` asks for one opcode where ptxas mostly writes more.
+    Line { address: A, line: u32, is_packed: bool },
+    /// Lines: sets the line without starting it.
+    Number(u32),
+    /// Lines: the next row is the first after a function's prologue.
+    PrologueEnd,
     /// Lines: moves on without starting a line.
     Advance(A),
     /// Lines: ends a function.
@@ -70,13 +74,15 @@ impl<A> Row<A> {
             }
             Self::At(ref address) => Row::At(convert(address)),
             Self::Rule { rule, numbers, ref expression } => Row::Rule { rule, numbers, expression: expression.clone() },
-            Self::Unit { strings } => Row::Unit { strings },
+            Self::Unit { version, strings } => Row::Unit { version, strings },
             Self::Folder(ref name) => Row::Folder(name.clone()),
             Self::File { ref name, folder, time, size } => Row::File { name: name.clone(), folder, time, size },
             Self::Sequence(ref start) => Row::Sequence(start.map(&mut convert)),
             Self::Source(file) => Row::Source(file),
             Self::Inlined { caller, name } => Row::Inlined { caller, name },
-            Self::Line(ref address, line) => Row::Line(convert(address), line),
+            Self::Line { ref address, line, is_packed } => Row::Line { address: convert(address), line, is_packed },
+            Self::Number(line) => Row::Number(line),
+            Self::PrologueEnd => Row::PrologueEnd,
             Self::Advance(ref address) => Row::Advance(convert(address)),
             Self::End(ref address) => Row::End(convert(address)),
             Self::Opcode(ref bytes) => Row::Opcode(bytes.clone()),
