@@ -1,1 +1,3 @@
 //! From a cubin to source text.
+
+mod addresses;

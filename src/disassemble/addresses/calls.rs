@@ -1,0 +1,87 @@
+//! Return addresses, which from `sm_75` on a caller loads into a register as a plain number.
+
+use super::trace::{copied, values};
+use super::{Finder, OperandAddress, Place, Unmovable};
+use crate::isa::{File, Instruction, Operand, Register};
+
+const WORD: u32 = 16;
+/// How far before its call a return address is looked for, in bytes.
+const REACH: u32 = 4096 * WORD;
+/// Where a function that follows the calling convention expects it.
+const CONVENTIONAL: Register = Register { file: File::General, number: 20 };
+
+fn destination(instruction: Instruction) -> Option<Register> {
+    values(instruction).next().and_then(Operand::register)
+}
+
+impl Finder<'_> {
+    /// Finds the instruction that tells the function called at `offset` where to come back to.
+    pub(super) fn return_address(
+        &mut self,
+        offset: u32,
+        call: Instruction,
+        is_indirect: bool,
+    ) -> Result<(), Unmovable> {
+        let (code, address) = (self.code, offset + WORD);
+        let callee = call.branch_target(offset.into()).filter(|_| !is_indirect).map(|(_, target)| target as u32);
+        let is_local = callee.is_some() && code.relocation(offset).is_none();
+        if code.is_relocated_target(address) || (is_local && callee.is_some_and(|callee| !self.can_return(callee))) {
+            return Ok(());
+        }
+        let earlier = code.flow_around(offset).0.filter(|(_, earlier)| earlier.mnemonic() == "LEPC");
+        let mut taken = earlier.filter_map(|(at, lepc)| Some((at, lepc.branch_target(at.into())?)));
+        if let Some((at, (slot, _))) = taken.find(|&(_, (_, target))| target == i64::from(address)) {
+            self.note(at, slot, Place::After(offset));
+            return Ok(());
+        }
+        let mut loads: Vec<_> = code.loads_of(address, offset.saturating_sub(REACH)..offset).collect();
+        if loads.len() > 1 {
+            // The others are numbers that happen to be equal.
+            let register =
+                callee.filter(|_| is_local).and_then(|callee| self.return_register(callee)).unwrap_or(CONVENTIONAL);
+            let last = loads.iter().rfind(|&&(_, load, _)| destination(load) == Some(register));
+            loads = vec![*last.ok_or("comes after several numbers that could be its return address")?];
+        }
+        let &(at, _, operand) = loads.first().ok_or("has a return address that could not be found")?;
+        self.note(at, operand.index, Place::After(offset));
+        Ok(())
+    }
+
+    fn note(&mut self, offset: u32, slot: usize, target: Place) {
+        if self.code.relocation(offset).is_none() {
+            self.found.operands.push(OperandAddress { offset, slot, target });
+        }
+    }
+
+    /// ptxas also uses `CALL` as a plain branch, to somewhere that is not the start of a function.
+    fn can_return(&self, callee: u32) -> bool {
+        match self.code.callee_at(callee) {
+            Some(function) => function.start == callee && self.code.returns_in(function.clone()).next().is_some(),
+            None => callee == 0 || (self.code.function.is_entry && self.code.has_loose_return()),
+        }
+    }
+
+    /// The register in which a function is given its return address.
+    fn return_register(&self, callee: u32) -> Option<Register> {
+        let (offset, ret) = self.code.returns_in(self.code.callee_at(callee)?.clone()).next()?;
+        let register = destination(ret)?;
+        match self.code.writer(register, offset).filter(|&(at, _)| at >= callee) {
+            Some((_, writer)) => copied(writer)?.register(),
+            None => Some(register),
+        }
+    }
+
+    /// Without an operand, `LEPC` gives its own address. ptxas subtracts its offset from that to find the code's start.
+    pub(super) fn program_counter(&mut self, offset: u32, lepc: Instruction) -> Result<(), Unmovable> {
+        const UNTRACED: Unmovable = "reads the program counter for a use that could not be traced";
+        if lepc.branch_target(offset.into()).is_some() {
+            return Ok(());
+        }
+        let (call, _) =
+            self.code.flow_around(offset).1.find(|(_, later)| later.mnemonic() == "CALL").ok_or(UNTRACED)?;
+        let loads: Vec<_> = self.code.loads_of(offset, offset..call.min(offset.saturating_add(REACH))).collect();
+        let &[(at, _, operand)] = loads.as_slice() else { return Err(UNTRACED) };
+        self.note(at, operand.index, Place::Instruction(offset));
+        Ok(())
+    }
+}

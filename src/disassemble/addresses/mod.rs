@@ -1,0 +1,153 @@
+//! Finds the code addresses that nothing marks: plain immediates, and the entries of jump tables.
+//!
+//! They are found from the instructions that use them. Where a use cannot be traced, the code is pinned, and no guess
+//! is made.
+
+mod calls;
+mod code;
+mod tables;
+mod trace;
+
+use code::Code;
+
+use crate::cubin::Cubin;
+use crate::isa::table::Kind;
+use crate::isa::{Instruction, Operand, Value};
+
+/// A place in a section of code, which says where it goes when instructions are inserted just there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Place {
+    /// The start of the section, which never moves.
+    Start,
+    /// Where control arrives: before what is inserted.
+    Entry(u32),
+    /// The instruction at this offset: after what is inserted.
+    Instruction(u32),
+    /// The end of the instruction at this offset.
+    After(u32),
+}
+
+/// An operand that holds a code address and has no relocation. It overrides the plain reading of a relative one.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct OperandAddress {
+    /// Of the instruction.
+    pub offset: u32,
+    pub slot: usize,
+    pub target: Place,
+}
+
+/// A 32-bit word of data that holds `target` less `base`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct DataAddress {
+    pub section: usize,
+    pub offset: u32,
+    pub target: Place,
+    pub base: Place,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Addresses {
+    /// In order of offset.
+    pub operands: Vec<OperandAddress>,
+    /// In order of section and offset.
+    pub data: Vec<DataAddress>,
+    /// Why this code cannot be moved, if it cannot.
+    pub pinned: Option<String>,
+}
+
+/// What is wrong with an instruction, to follow "the `BRX` at 0x40".
+type Unmovable = &'static str;
+
+/// The addresses into the section of code with this index.
+pub(crate) fn find(cubin: &Cubin<'_>, section: usize) -> Addresses {
+    let Some(function) = cubin.function_in(section) else { return Addresses::default() };
+    let code = Code::new(cubin, function);
+    let mut finder = Finder { code: &code, found: Addresses::default() };
+    for &(offset, instruction) in code.flow() {
+        let outcome =
+            instruction.map_or(Err("is not known, and may hold an address"), |found| finder.visit(offset, found));
+        if let Err(reason) = outcome {
+            let name = instruction.map_or("word".into(), |found| format!("`{}`", found.mnemonic()));
+            finder.found.pinned.get_or_insert_with(|| format!("the {name} at {offset:#x} {reason}"));
+        }
+    }
+    let mut found = finder.found;
+    found.operands.sort_by_key(|operand| operand.offset);
+    found.operands.dedup_by_key(|operand| operand.offset);
+    found.data.sort_unstable();
+    found.data.dedup();
+    let count = found.data.len();
+    found.data.dedup_by_key(|entry| (entry.section, entry.offset));
+    if found.data.len() < count {
+        found.pinned.get_or_insert_with(|| "two branches count the entries of one table from different places".into());
+    }
+    found
+}
+
+struct Finder<'a> {
+    code: &'a Code<'a>,
+    found: Addresses,
+}
+
+impl Finder<'_> {
+    fn visit(&mut self, offset: u32, instruction: Instruction) -> Result<(), Unmovable> {
+        let is_fermi = instruction.target().is_fermi();
+        let register =
+            trace::values(instruction).next().and_then(Operand::register).filter(|first| !first.is_constant());
+        match instruction.mnemonic() {
+            "BRX" | "BRXU" => self.indirect_branch(offset, instruction),
+            "JMX" | "JMXU" => self.indirect_jump(offset),
+            "LEPC" => self.program_counter(offset, instruction),
+            "RET" if instruction.has("REL") => match self.base(offset, instruction)? {
+                (Place::Start, _) => Ok(()),
+                _ => Err("counts its address from somewhere other than the start of the code"),
+            },
+            "CALL" => {
+                let returns = self.return_address(offset, instruction, register.is_some());
+                returns.and(match (instruction.has("REL"), register) {
+                    (true, Some(_)) => self.indirect_branch(offset, instruction),
+                    (false, Some(_)) => Ok(()),
+                    (_, None) => self.direct(offset, instruction),
+                })
+            }
+            "JMP" | "JCAL" => self.direct(offset, instruction),
+            _ if is_fermi && instruction.operand("target").is_some() => self.direct(offset, instruction),
+            _ => Ok(()),
+        }
+    }
+
+    /// A branch that names its target follows a move if the target is relative, or has a relocation.
+    fn direct(&self, offset: u32, instruction: Instruction) -> Result<(), Unmovable> {
+        match instruction.branch_target(offset.into()) {
+            Some(_) => Ok(()),
+            None if self.code.relocation(offset).is_some() => Ok(()),
+            None if trace::constant(instruction).is_some() => Err("takes its target from constant memory"),
+            None => Err("holds an absolute address that has no relocation"),
+        }
+    }
+
+    /// Notes the address that an instruction adds to its register, and gives it with its offset.
+    fn base(&mut self, offset: u32, instruction: Instruction) -> Result<(Place, u32), Unmovable> {
+        let end = offset + instruction.size() as u32;
+        let field = instruction
+            .operands()
+            .find(|operand| operand.slot().pcrel || matches!(operand.slot().kind, Kind::Relative));
+        let Some((slot, Value::Integer(distance) | Value::Relative(distance))) =
+            field.map(|field| (field.index, field.value()))
+        else {
+            return Ok((Place::After(offset), end));
+        };
+        if self.code.relocation(offset).is_some() {
+            return Err("counts from an address that a relocation gives");
+        }
+        let base = u32::try_from(i64::from(end) + distance).ok().filter(|&base| self.code.holds(base));
+        let base = base.ok_or("counts from an address outside the code")?;
+        let target = match base {
+            0 => Place::Start,
+            _ if base == end => Place::After(offset),
+            _ => Place::Entry(base),
+        };
+        self.found.operands.push(OperandAddress { offset, slot, target });
+        Ok((target, base))
+    }
+}
