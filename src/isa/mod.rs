@@ -16,6 +16,7 @@ pub(crate) mod table;
 #[cfg(test)]
 mod tests;
 mod text;
+mod word;
 
 pub use control::Control;
 pub(crate) use encode::{Encoded, Encoder, Reference, Referent};
@@ -28,3 +29,4 @@ pub(crate) use register::{Access, File, Register, Role};
 #[doc(hidden)]
 pub use table::Isa;
 pub(crate) use text::Part;
+pub use word::Word;

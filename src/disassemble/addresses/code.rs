@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::trace::{Listing, copied, integer};
 use crate::cubin::{Cubin, Kernel, Relocation};
-use crate::isa::{Instruction, Isa, Operand};
+use crate::isa::{Instruction, Operand, Word};
 
 /// How many instructions before its use a value is looked for. It keeps the time linear.
 pub(super) const REACH: usize = 256;
@@ -18,7 +18,6 @@ pub(super) type Decoded = (u32, Option<Instruction>);
 pub(super) struct Code<'a> {
     pub cubin: &'a Cubin<'a>,
     pub function: &'a Kernel<'a>,
-    pub isa: &'static Isa,
     flow: Vec<Decoded>,
     returns: Vec<(u32, Instruction)>,
     relocations: FxHashMap<u64, Relocation>,
@@ -43,7 +42,6 @@ impl<'a> Code<'a> {
         let mut code = Self {
             cubin,
             function,
-            isa: Isa::of(cubin.target()),
             flow: Vec::new(),
             returns: Vec::new(),
             relocations: cubin.relocations(function.section).map(|found| (found.offset, found)).collect(),
@@ -54,37 +52,14 @@ impl<'a> Code<'a> {
             constants: OnceCell::new(),
         };
         code.relocated_targets = code.targets_of(function.section).collect();
-        let flow = code.words().filter(|&(_, word)| code.is_flow(word));
-        code.flow = flow.map(|(offset, word)| (offset, code.isa.decode(word))).collect();
+        code.flow = code.words().filter(Word::may_branch).map(|word| (word.offset, word.instruction())).collect();
         let known = code.flow.iter().filter_map(|&(offset, instruction)| Some((offset, instruction?)));
         code.returns = known.filter(|(_, instruction)| instruction.mnemonic() == "RET").collect();
         code
     }
 
-    /// Each instruction's offset and bits.
-    pub fn words(&self) -> impl Iterator<Item = (u32, u128)> {
-        const SHORT: u8 = 8;
-        let (bytes, full, mut offset) = (self.function.code, self.cubin.target().word_size(), 0);
-        std::iter::from_fn(move || {
-            let rest = bytes.get(offset..)?;
-            let (size, word) = match *rest.first()? {
-                _ if full == 16 => (16, u128::from_le_bytes(*rest.first_chunk()?)),
-                low if low & SHORT != 0 => (4, u32::from_le_bytes(*rest.first_chunk()?).into()),
-                _ => (8, u64::from_le_bytes(*rest.first_chunk()?).into()),
-            };
-            offset += size;
-            Some((u32::try_from(offset - size).ok()?, word))
-        })
-    }
-
-    /// Whether a word is of the class that holds the branches, or on Fermi is `LEPC`.
-    fn is_flow(&self, word: u128) -> bool {
-        const FERMI_LEPC: u128 = 0x4400_0000_0000_0004;
-        if !self.cubin.target().is_fermi() {
-            return word & 0x1e0 == 0x140;
-        }
-        let is_schedule = word >> 60 == 2;
-        (word & 7 == 7 && !is_schedule) || word & 0xfc00_0000_0000_000f == FERMI_LEPC
+    pub fn words(&self) -> impl Iterator<Item = Word> {
+        Word::all_in(self.cubin.target(), self.function.code)
     }
 
     /// The instructions that may branch, or take an address, in order.
@@ -164,7 +139,7 @@ impl<'a> Code<'a> {
             self.function.code.get(range.start as usize..range.end as usize).unwrap_or_default().as_chunks::<16>().0;
         let likely = range.step_by(16).zip(words).filter(move |(_, word)| word[4..8] == value.to_le_bytes());
         likely.filter_map(move |(offset, word)| {
-            let instruction = self.isa.decode(u128::from_le_bytes(*word))?;
+            let instruction = Instruction::decode(self.cubin.target(), u128::from_le_bytes(*word))?;
             Some((offset, instruction, copied(instruction).filter(|&source| integer(source) == Some(value.into()))?))
         })
     }

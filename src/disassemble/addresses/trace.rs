@@ -69,7 +69,7 @@ impl Code<'_> {
                 self.flow().iter().filter_map(|&(offset, found)| Some(found?.branch_target(offset.into())?.1));
             let listed = self.function.indirect_branches().into_iter().flat_map(|(_, targets)| targets).map(i64::from);
             Listing {
-                instructions: self.words().map(|(offset, word)| (offset, self.isa.decode(word))).collect(),
+                instructions: self.words().map(|word| (word.offset, word.instruction())).collect(),
                 joins: targets.chain(listed).collect(),
             }
         })

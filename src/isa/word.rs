@@ -1,0 +1,73 @@
+//! Cuts code into words, whether or not they are known instructions.
+
+use super::Instruction;
+use crate::Target;
+
+/// The bits at one place in some code: an instruction, a scheduling word, or something unknown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Word {
+    pub(crate) offset: u32,
+    pub(crate) bits: u128,
+    pub(crate) size: u8,
+    target: Target,
+}
+
+impl Word {
+    /// The words of some code. On Fermi one bit marks a word of 4 bytes, and so does the end of the code.
+    #[inline]
+    pub(crate) fn all_in(target: Target, code: &[u8]) -> impl Iterator<Item = Self> {
+        const SHORT: u8 = 8;
+        let mut offset = 0;
+        std::iter::from_fn(move || {
+            let rest = code.get(offset as usize..)?;
+            let (size, bits) = match rest.first_chunk() {
+                _ if !target.is_fermi() => (16, u128::from_le_bytes(*rest.first_chunk()?)),
+                Some(long) if long[0] & SHORT == 0 => (8, u64::from_le_bytes(*long).into()),
+                _ => (4, u32::from_le_bytes(*rest.first_chunk()?).into()),
+            };
+            let word = Self { offset, bits, size, target };
+            offset = offset.checked_add(size.into())?;
+            Some(word)
+        })
+    }
+
+    /// Its distance in bytes from the start of the code.
+    pub fn offset(&self) -> u64 {
+        self.offset.into()
+    }
+
+    /// Its bits.
+    pub fn bits(&self) -> u128 {
+        self.bits
+    }
+
+    /// Its length in bytes: 4, 8 or 16.
+    pub fn size(&self) -> usize {
+        self.size.into()
+    }
+
+    /// What it means, if that is known.
+    #[inline]
+    pub fn instruction(&self) -> Option<Instruction> {
+        Instruction::decode(self.target, self.bits).filter(|instruction| instruction.size() == self.size())
+    }
+
+    /// The offset of the next word.
+    pub(crate) fn end(&self) -> u32 {
+        self.offset + u32::from(self.size)
+    }
+
+    /// Whether it schedules the next seven, on `sm_30`.
+    pub(crate) fn is_schedule(&self) -> bool {
+        self.target == Target::Sm30 && self.bits & 0xf000_0000_0000_000f == 0x2000_0000_0000_0007
+    }
+
+    /// Whether its opcode is of the class that holds the branches, or on Fermi is `LEPC`. This is quicker than decoding.
+    #[inline]
+    pub(crate) fn may_branch(&self) -> bool {
+        if !self.target.is_fermi() {
+            return self.bits & 0x1e0 == 0x140;
+        }
+        (self.bits & 7 == 7 && !self.is_schedule()) || self.bits & 0xfc00_0000_0000_000f == 0x4400_0000_0000_0004
+    }
+}
