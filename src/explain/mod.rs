@@ -8,6 +8,8 @@ mod mnemonic;
 mod page;
 #[cfg(test)]
 mod reference;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use instruction::instruction;
 pub(crate) use mnemonic::{index, mnemonic};

@@ -11,7 +11,8 @@ const COMMUTATIVE: [&str; 12] =
     ["DADD", "DFMA", "DMNMX", "DMUL", "FADD", "FFMA", "FMNMX", "FMUL", "IADD", "IMAD", "IMNMX", "IMUL"];
 
 /// An instruction, one that takes an operand that it does not, and why.
-const SIBLINGS: [(&str, &str, &str); 4] = [
+const SIBLINGS: [(&str, &str, &str); 5] = [
+    ("MOV", "LDC", "`LDC` reads a constant whose address is in a register"),
     ("MOV", "S2R", "`S2R` reads a special register"),
     ("MOV", "LD", "`LD` reads memory"),
     ("MOV", "ST", "`ST` writes memory"),
@@ -42,11 +43,11 @@ impl Isa {
         if !others.is_empty() {
             return problem.help(elsewhere);
         }
-        // Of the near names, one that takes these operands is the likeliest.
+        // Of names that are equally near, one that takes these operands is the likeliest.
         let names = || self.ops().map(|op| op.mnemonic);
         let near = names().filter(|&name| closest(mnemonic, [name]).is_some());
         let fitting = near.filter(|name| self.accepts(&replaced(statement.text, range.clone(), name), None));
-        match closest(mnemonic, fitting).or_else(|| closest(mnemonic, names())) {
+        match closest(mnemonic, fitting.chain(names())) {
             Some(name) => problem.suggest(name),
             None => problem.help("`asfermi explain` lists the instructions"),
         }
@@ -106,7 +107,9 @@ fn rearrangements(statement: &Statement<'_>, fault: &Range<usize>) -> Vec<Repair
         let help = match position {
             0 if is_address(0) || is_address(1) => "the destination comes first",
             // `.S32` is written only where the two sources differ in type.
-            1 if COMMUTATIVE.contains(&mnemonic) && !statement.cut(statement.modifiers).contains("S32") => "swap the two sources",
+            1 if COMMUTATIVE.contains(&mnemonic) && !statement.cut(statement.modifiers).contains("S32") => {
+                "swap the two sources"
+            }
             _ => continue,
         };
         let swapped = [&text[right.clone()], &text[left.end..right.start], &text[left.clone()]].concat();

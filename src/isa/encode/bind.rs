@@ -216,7 +216,7 @@ impl Binding {
             .ok_or(Unfit::OutOfRange),
             _ => {
                 let field = number::integer(slot, atom, statement, self.is_fermi())?;
-                let reserved = !matches!(field.value, 0..=0xa | 0xe | 0x10) && self.is_bank(index);
+                let reserved = !matches!(field.value, 0..=0xa | 0xe..=0x10) && self.is_bank(index);
                 Ok(Field { loss: field.loss.or(reserved.then_some(Loss::ReservedBank)), ..field })
             }
         }

@@ -314,7 +314,8 @@ fn nearest_forms(statement: &Statement<'_>, forms: &'static [Form]) -> String {
         let progress = super::bind::bind(form, statement, true).err().map(|miss| miss.progress());
         (std::cmp::Reverse(progress), usize::from(form.required).abs_diff(statement.visible))
     };
-    let rank = |form: &'static Form| (!takes_modifiers(form, statement), form.row == Row::Also || form.prints.is_some());
+    let rank =
+        |form: &'static Form| (!takes_modifiers(form, statement), form.row == Row::Also || form.prints.is_some());
     let best = forms.iter().map(rank).min();
     let mut listed: Vec<_> = forms.iter().filter(|form| Some(rank(form)) == best).collect();
     listed.sort_by_cached_key(distance);
