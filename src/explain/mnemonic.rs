@@ -92,7 +92,7 @@ fn value(slot: &Slot) -> String {
                 Width::Fixed(count) => format!(", {count} registers"),
                 Width::Chosen(bits, names) => {
                     let most = names.values().filter_map(|value| names.explicit(value)?.parse::<u8>().ok()).max();
-                    format!(", up to {} registers as bits {bits} say", most.unwrap_or(1))
+                    format!(", up to {} registers by field {bits}", most.unwrap_or(1))
                 }
             };
             format!("`{}`, {}{group}", file.prefix(), layout::role_name(slot))

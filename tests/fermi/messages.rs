@@ -79,6 +79,8 @@ fn a_doubtful_instruction_assembles_with_a_warning() {
         ("LD.128 R2, [R4]", "multiple of 4"),
         ("LD.E R0, [R3]", "`R3` starts a group of 2"),
         ("LD.64 R62, [R2]", "runs past the last register"),
+        ("ATOM.MIN.U64 R0, [R2], R4", "a 64-bit atomic can only be"),
+        ("RED.MAX.F32 [R2], R4", "a float atomic can only be"),
         ("FMUL R0, R1, 3.14159", "3.140625 is used"),
         ("FMUL R0, R1, 3.14159", "`FMUL32I`"),
     ] {

@@ -69,6 +69,9 @@ impl Isa {
         if binding.doubtful {
             warnings.extend(binding.warnings(&statement));
         }
+        if let Some(doubt) = self.target().is_fermi().then(|| fermi::doubt(encoded.instruction)).flatten() {
+            warnings.push(Problem::new(statement.modifiers.range(), doubt));
+        }
         warn_of_misalignment(encoded.instruction, &statement, warnings);
         Ok(encoded)
     }

@@ -36,6 +36,17 @@ fn combine(instruction: Instruction, state: u64) -> [Option<bool>; 2] {
         .map(|(kept, inner)| kept.then(|| logic(1, inner, read("pc"))))
 }
 
+/// Why the hardware is not known to have an instruction that the original assembles.
+pub(super) fn doubt(instruction: Instruction) -> Option<&'static str> {
+    let has_any = |names: &[&str]| names.iter().any(|name| instruction.has(name));
+    match instruction.choices("atomic_type").next()? {
+        "U64" if !has_any(&["ADD", "EXCH", "CAS"]) => Some("a 64-bit atomic can only be `.ADD`, `.EXCH` or `.CAS`"),
+        "S32" if !has_any(&["ADD", "MIN", "MAX"]) => Some("a signed atomic can only be `.ADD`, `.MIN` or `.MAX`"),
+        "F32.FTZ.RN" if !has_any(&["ADD"]) => Some("a float atomic can only be `.ADD`"),
+        _ => None,
+    }
+}
+
 /// The number of the barrier that an instruction uses, where it names one.
 pub(crate) fn barrier(instruction: &Instruction) -> Option<u32> {
     if instruction.mnemonic() != "BAR" {

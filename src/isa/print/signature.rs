@@ -3,7 +3,7 @@
 use super::Float;
 use crate::Syntax;
 use crate::isa::File;
-use crate::isa::table::{Choice, Form, Kind, Names, Presence, Sign};
+use crate::isa::table::{Choice, Form, Kind, Limit, Names, Presence, Sign};
 
 /// Longer lists of names are given by their title.
 const MAX_LISTED: usize = 4;
@@ -44,6 +44,9 @@ impl Form {
         let slot = &self.slots[index];
         let width = slot.bits.width() + slot.scale.ilog2();
         let value = match slot.kind {
+            Kind::Register(_) if matches!(slot.limits[..], [Limit::Is(_)]) => {
+                slot.register(self.opcode).map(|only| only.to_string()).unwrap_or_default()
+            }
             Kind::Register(file) if slot.name.is_empty() => format!("{}n", file.prefix()),
             Kind::Register(File::Predicate) => format!("P{}", slot.name.trim_start_matches('p')),
             Kind::Register(file) => format!("{}{}", file.prefix(), slot.name),
