@@ -1,3 +1,3 @@
 //! From a cubin to source text.
 
-mod addresses;
+pub(crate) mod addresses;

@@ -6,6 +6,7 @@ mod control;
 mod encode;
 pub(crate) mod fermi;
 mod instruction;
+pub(crate) mod kepler;
 mod operand;
 mod print;
 mod problem;
