@@ -168,7 +168,7 @@ impl Assembler {
         let bytes = match self.options.output {
             // What was left unread may define what seems to be missing.
             _ if self.input.stopped => Vec::new(),
-            Output::Cubin if !self.settings.are_used && !self.has_errors() => {
+            Output::Cubin if !self.settings.are_used && !self.has_errors() && !self.options.index => {
                 let error = Diagnostic::error(format!("`{}` holds no kernel", self.input.frame.origin.source.name()));
                 self.report(error.with_help("write instructions between `!Kernel NAME` and `!EndKernel`"));
                 Vec::new()

@@ -48,7 +48,7 @@ impl Builtin {
         [DIRECTIVES, container::DIRECTIVES, Current::DIRECTIVES].into_iter().flatten()
     }
 
-    pub(super) fn named(name: &str) -> Option<&'static Self> {
+    pub(crate) fn named(name: &str) -> Option<&'static Self> {
         Self::all().find(|builtin| builtin.name == name)
     }
 }

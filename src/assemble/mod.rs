@@ -16,7 +16,7 @@ mod parsers;
 mod unit;
 
 pub use arguments::Arguments;
-pub(crate) use arguments::{find_unquoted, write_name, write_string};
+pub(crate) use arguments::{find_unquoted, quoted_length, write_name, write_string};
 pub use assembler::Assembler;
 pub use assembly::Assembly;
 pub(crate) use directives::Builtin;

@@ -37,7 +37,7 @@ fn read_bounded(input: impl Read, size: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+pub(crate) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
     read_bounded(&file, file.metadata()?.len())
 }
@@ -51,16 +51,24 @@ pub(super) fn read_source(path: &Path) -> Outcome<Source> {
     Ok(Source::from_bytes(name(path), read(path)?))
 }
 
-/// Finds included files beside the file that includes them, and then in each of `directories`.
+/// Finds an included file beside the file that includes it, and then in each of `directories`.
+pub(crate) fn find_include(
+    name: &str,
+    from: &Source,
+    directories: &[PathBuf],
+    exists: impl Fn(&Path) -> bool,
+) -> Result<PathBuf, String> {
+    let beside = Path::new(from.name()).parent().unwrap_or(Path::new(""));
+    let places = || [beside].into_iter().chain(directories.iter().map(PathBuf::as_path)).map(|place| place.join(name));
+    places().find(|path| exists(path)).ok_or_else(|| {
+        let tried: Vec<_> = places().map(|path| format!("`{}`", path.display())).collect();
+        format!("there is no file {}", tried.join(" or "))
+    })
+}
+
 pub(crate) fn loader(directories: Vec<PathBuf>) -> Loader {
     Loader::new(move |name, from| {
-        let beside = Path::new(from.name()).parent().unwrap_or(Path::new(""));
-        let places =
-            || [beside].into_iter().chain(directories.iter().map(PathBuf::as_path)).map(|place| place.join(name));
-        let Some(path) = places().find(|path| path.is_file()) else {
-            let tried: Vec<_> = places().map(|path| format!("`{}`", path.display())).collect();
-            return Err(format!("there is no file {}", tried.join(" or ")));
-        };
+        let path = find_include(name, from, &directories, Path::is_file)?;
         Ok(Source::from_bytes(path.display().to_string(), read_file(&path).map_err(|error| error.to_string())?))
     })
 }

@@ -56,7 +56,7 @@ pub(super) fn sign_name(sign: Sign) -> &'static str {
     }
 }
 
-pub(super) fn role_name(slot: &Slot) -> &'static str {
+pub(crate) fn role_name(slot: &Slot) -> &'static str {
     match (slot.role.reads(), slot.role.writes()) {
         (true, true) => "read and written",
         (true, false) => "read",

@@ -12,5 +12,6 @@ mod reference;
 mod tests;
 
 pub(crate) use instruction::instruction;
+pub(crate) use layout::role_name;
 pub(crate) use mnemonic::{index, mnemonic};
 pub(crate) use page::Page;

@@ -18,11 +18,12 @@ enum Block {
 }
 
 impl Page {
-    pub(super) fn code(&mut self, text: String) {
+    /// Any text is safe here, the user's too.
+    pub(crate) fn code(&mut self, text: String) {
         self.blocks.push(Block::Code(text));
     }
 
-    pub(super) fn paragraph(&mut self, text: impl Into<String>) {
+    pub(crate) fn paragraph(&mut self, text: impl Into<String>) {
         self.blocks.extend(Some(text.into()).filter(|text| !text.is_empty()).map(Block::Paragraph));
     }
 
@@ -55,7 +56,10 @@ impl Page {
     /// As GitHub's Markdown.
     pub(crate) fn markdown(&self) -> String {
         let block = |block: &Block| match block {
-            Block::Code(text) => format!("```sass\n{text}\n```\n"),
+            Block::Code(text) => {
+                let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
+                format!("{fence}sass\n{text}\n{fence}\n", fence = "`".repeat(3.max(longest + 1)))
+            }
             Block::Paragraph(text) => format!("{}\n", escape(text)),
             Block::Facts(facts) => facts.iter().map(|(name, value)| format!("- {name}: {}\n", escape(value))).collect(),
             Block::Table(rows) => {

@@ -51,6 +51,11 @@ impl Span {
         Self { expansion, ..self }
     }
 
+    /// Another range of the same file, reached the same way.
+    pub(crate) fn with_range(&self, range: Range<usize>) -> Self {
+        Self::new(&self.source, range).within(self.expansion.clone())
+    }
+
     /// The file.
     pub fn source(&self) -> &Source {
         &self.source

@@ -124,7 +124,8 @@ impl Assembler {
             self.resolve(&mut open);
         }
         open.unit.code.shrink_to_fit();
-        if open.unit.kind != UnitKind::Bare || self.options.output == Output::Code || self.has_errors() {
+        let takes_bare_code = self.options.output == Output::Code || self.options.index;
+        if open.unit.kind != UnitKind::Bare || takes_bare_code || self.has_errors() {
             self.code.closed.push(open.unit);
         }
     }

@@ -83,6 +83,20 @@ impl Extensions {
     }
 }
 
+impl Extensions {
+    /// The parsers that a directive such as `SetLineParser` can choose. Any other directive has none.
+    pub(crate) fn parsers_for(&self, directive: &str) -> Vec<&str> {
+        let registered: Vec<_> = match directive {
+            "SetMasterParser" => self.masters.keys().collect(),
+            "SetLineParser" => self.lines.keys().collect(),
+            "SetInstructionParser" => self.instructions.keys().collect(),
+            "SetDirectiveParser" => self.directive_parsers.keys().collect(),
+            _ => return Vec::new(),
+        };
+        registered.into_iter().map(String::as_str).chain([DEFAULT]).collect()
+    }
+}
+
 impl fmt::Debug for Extensions {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let parsers = self.masters.keys().chain(self.lines.keys()).chain(self.instructions.keys());

@@ -6,6 +6,8 @@ mod choices;
 mod memo;
 mod miss;
 mod number;
+#[cfg(feature = "cli")]
+mod partial;
 mod reference;
 
 use bind::Binding;

@@ -1,5 +1,6 @@
 //! Times asfermi beside its peers. Give it a release build.
 
+mod editor;
 mod process;
 mod workload;
 
@@ -20,6 +21,8 @@ enum Benchmark {
     Dis { asfermi: PathBuf },
     /// Disassembles a large cubin for sm_75 or later beside nvdisasm, and assembles the text again
     Modern { asfermi: PathBuf, nvdisasm: PathBuf, cubin: PathBuf },
+    /// Edits files of 10,000 lines in the language server, and waits for the diagnostics
+    Editor { asfermi: PathBuf },
     /// Writes the source of 1,000,000 instructions, for a profiler
     Source { path: PathBuf },
 }
@@ -31,6 +34,7 @@ fn main() -> Result<()> {
         Benchmark::Assemble { asfermi, original } => assemble(&asfermi, &original, source, output),
         Benchmark::Dis { asfermi } => dis(&asfermi, source, output),
         Benchmark::Modern { asfermi, nvdisasm, cubin } => modern(&asfermi, &nvdisasm, &cubin, source, output),
+        Benchmark::Editor { asfermi } => editor::run(&asfermi, source),
         Benchmark::Source { path } => Shape::mixed(200).write(&path),
     }
 }

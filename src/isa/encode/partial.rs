@@ -1,0 +1,31 @@
+//! Asks whether unfinished text may yet fit a row, for an editor.
+
+use super::choices::{Choices, Misfit};
+use crate::isa::table::{Choice, Form, Kind};
+use crate::isa::text::{Reader, Statement, class};
+
+impl Form {
+    /// Whether some of its modifiers or suffixes take these names, each after a dot. Others may still be needed.
+    pub(crate) fn may_take_names(&'static self, fields: &'static [Choice], names: &str) -> bool {
+        let choices = Choices { form: self, fields, text: names.as_bytes() };
+        !matches!(choices.encode(0..names.len(), true), Err(Misfit::Unknown(_)))
+    }
+
+    /// Whether an operand has the shape that a slot takes. A name or a fragment may turn into anything.
+    pub(crate) fn may_take(&self, index: usize, operand: &str) -> bool {
+        let (slot, mut statement) = (&self.slots[index], Statement { text: operand, ..Statement::default() });
+        if Reader::new(self.isa, operand).operands(&mut statement, false).is_err() {
+            return !operand.contains('[') || matches!(slot.kind, Kind::Memory(prefix) if has_prefix(operand, prefix));
+        }
+        match (statement.atoms[0].class, slot.kind) {
+            (0 | class::WORD | class::SET, _) => true,
+            (class::MEMORY, Kind::Memory(prefix)) => has_prefix(operand, prefix),
+            (class, _) => slot.accepts & class != 0,
+        }
+    }
+}
+
+/// Whether these letters, and no others, stand before the operand's first bracket.
+fn has_prefix(operand: &str, prefix: &str) -> bool {
+    operand.chars().take_while(|&letter| letter != '[').filter(char::is_ascii_alphabetic).eq(prefix.chars())
+}

@@ -1,0 +1,77 @@
+//! Reads text that need not assemble, with the assembler's own idea of lines and comments.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::assemble::{Scanned, blank_comments, quoted_length, scan};
+
+/// Whether a character may be part of a mnemonic, a register with its annotation, or a name.
+pub(super) fn is_word(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
+/// Labels and symbols may hold more.
+pub(super) fn is_label(letter: char) -> bool {
+    is_word(letter) || matches!(letter, '.' | '$')
+}
+
+/// The end of a text that is all of one kind of character.
+pub(super) fn tail(text: &str, is_wanted: fn(char) -> bool) -> &str {
+    &text[text.trim_end_matches(is_wanted).len()..]
+}
+
+/// The start of a text that is all of one kind of character.
+pub(super) fn head(text: &str, is_wanted: fn(char) -> bool) -> &str {
+    &text[..text.len() - text.trim_start_matches(is_wanted).len()]
+}
+
+/// The run of one kind of character that touches an offset.
+pub(super) fn run_at(text: &str, offset: usize, is_wanted: fn(char) -> bool) -> Range<usize> {
+    offset - tail(&text[..offset], is_wanted).len()..offset + head(&text[offset..], is_wanted).len()
+}
+
+pub(super) fn lines(text: &str) -> impl Iterator<Item = Scanned> {
+    std::iter::successors(Some(scan(text, 0)), |line| (line.next < text.len()).then(|| scan(text, line.next)))
+}
+
+/// A line's code, with its comments blanked.
+pub(super) fn code<'a>(text: &'a str, line: &Scanned) -> Cow<'a, str> {
+    if line.has_inner_comment { blank_comments(text, line).into() } else { text[line.code.clone()].into() }
+}
+
+/// The words outside comments and quotes, each with its offset.
+pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    runs(text, is_word)
+}
+
+/// The same for runs of any kind of character.
+pub(super) fn runs(text: &str, is_wanted: fn(char) -> bool) -> impl Iterator<Item = (usize, &str)> {
+    lines(text).flat_map(move |line| {
+        let (code, mut at) = (code(text, &line), 0);
+        std::iter::from_fn(move || {
+            loop {
+                at += code[at..].find(|letter| letter == '"' || is_wanted(letter))?;
+                let (start, length) = (line.code.start + at, head(&code[at..], is_wanted).len());
+                if length > 0 {
+                    at += length;
+                    return Some((start, &text[start..start + length]));
+                }
+                at += quoted_length(&code.as_bytes()[at..]).unwrap_or(1);
+            }
+        })
+    })
+}
+
+/// Each `!Include` line, and the name that it quotes.
+pub(in crate::lsp) fn included_names(text: &str) -> Vec<(Range<usize>, String)> {
+    const DIRECTIVE: &str = "!Include";
+    if !text.contains(DIRECTIVE) {
+        return Vec::new();
+    }
+    let named = |line: Scanned| {
+        let code = code(text, &line);
+        let quoted = code.strip_prefix(DIRECTIVE)?.trim_start().strip_prefix('"')?;
+        Some((line.code.clone(), quoted.split('"').next()?.replace(r"\\", r"\")))
+    };
+    lines(text).filter_map(named).collect()
+}

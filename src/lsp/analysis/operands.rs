@@ -1,0 +1,48 @@
+//! Finds the rows of the description that a half-written instruction may become.
+
+use super::Analysis;
+use super::cursor::Head;
+use crate::isa::table::{Form, Op, Presence};
+
+/// A row, and where in it the operand that is being typed may stand.
+pub(super) struct Fit {
+    pub form: &'static Form,
+    /// Positions among the row's operands. There are several where operands may be left out.
+    pub positions: Vec<usize>,
+}
+
+impl Analysis {
+    /// A mnemonic of the target, in either case.
+    pub(super) fn op(&self, mnemonic: &str) -> Option<&'static Op> {
+        self.isa().op(&mnemonic.to_ascii_uppercase()).filter(|op| op.is_on(self.assembly.target()))
+    }
+
+    pub(super) fn rows(&self, mnemonic: &str) -> &'static [Form] {
+        self.op(mnemonic).map_or(&[], |op| &self.isa().rows(op).forms)
+    }
+
+    /// The rows that take these modifiers and operands, of which the last may be unfinished.
+    pub(super) fn fits(&self, head: Head<'_>, operands: &[&str]) -> Vec<Fit> {
+        let rows = self.rows(head.mnemonic).iter();
+        let rows = rows.filter(|form| form.may_take_names(&form.modifiers, &head.modifiers.to_ascii_uppercase()));
+        let fits = rows.map(|form| Fit { form, positions: positions(form, operands) });
+        fits.filter(|fit| !fit.positions.is_empty()).collect()
+    }
+}
+
+/// Where in a row the last of these operands may stand.
+fn positions(form: &'static Form, operands: &[&str]) -> Vec<usize> {
+    let slots = &form.operands[..form.visible.into()];
+    let is_required = |position: usize| form.slots[usize::from(slots[position])].presence == Presence::Required;
+    let mut starts = vec![0];
+    let mut found = Vec::new();
+    for operand in operands {
+        let is_reached =
+            |position: usize| starts.iter().any(|&start| start <= position && !(start..position).any(is_required));
+        found = (0..slots.len())
+            .filter(|&position| is_reached(position) && form.may_take(slots[position].into(), operand))
+            .collect();
+        starts = found.iter().map(|position| position + 1).collect();
+    }
+    found
+}
