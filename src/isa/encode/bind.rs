@@ -121,6 +121,11 @@ impl Binding {
     fn take_terms(&mut self, statement: &Statement<'_>, index: usize, atom_index: usize) -> bool {
         let (mut next, end) = (atom_index + 1, atom_index + 1 + usize::from(statement.atoms[atom_index].terms));
         for (term, slot) in (index + 1..).zip(self.form.terms(index)) {
+            // The original takes `c[0x0][RZ+0x20]` where the address has no register.
+            let is_zero = |atom: &Atom| statement.cut(atom.whole) == "RZ" && atom.bracket == slot.bracket;
+            if next + 1 < end && slot.accepts & class::REGISTER == 0 && is_zero(&statement.atoms[next]) {
+                next += usize::from(self.is_fermi());
+            }
             if next < end && statement.atoms[next].bracket == slot.bracket && self.take(statement, term, next) {
                 next += 1;
             } else if slot.presence == Presence::Required {

@@ -42,6 +42,10 @@ impl Reader<'_> {
                 }
                 b'.' if atom.suffixes.is_empty() => {
                     atom.suffixes = self.dotted();
+                    // The original lets an annotation follow `.CC`, as it may follow the register.
+                    if self.text[start..self.at].strip_prefix(".CC_").is_some_and(|rest| !rest.contains('.')) {
+                        atom.suffixes = Cut::new(start, start + ".CC".len());
+                    }
                     reaches_here(self, atom);
                 }
                 b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'<' | b'>' | b'=' | b'~' => {

@@ -176,6 +176,19 @@ impl Reader<'_> {
         };
         let negative = self.ahead(prefix) == b'-';
         let prefix = prefix + usize::from(negative || self.ahead(prefix) == b'+');
+        // The original reads floats with `atof`, which knows these two.
+        let rest = &self.text[(self.at + prefix).min(self.text.len())..];
+        let named = match rest.split(|letter: char| !letter.is_ascii_alphanumeric()).next() {
+            Some("inf") => Some(Notation::Infinity),
+            Some("nan") => Some(Notation::Nan { quiet: true }),
+            _ => None,
+        };
+        if let Some(notation) = named.filter(|_| half == b'F') {
+            self.at += prefix;
+            let body = self.take(|byte| byte.is_ascii_alphabetic());
+            *atom = Atom { class: class::NUMBER, notation, negative, body, ..*atom };
+            return true;
+        }
         let hex = self.ahead(prefix) == b'0' && self.ahead(prefix + 1) | 0x20 == b'x';
         if hex || !self.starts_number(prefix) || self.ahead(prefix).is_ascii_uppercase() {
             return false;
