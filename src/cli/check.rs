@@ -1,10 +1,85 @@
 //! `asfermi check`.
 
-use super::{Failure, Outcome, Reporter};
+use std::path::PathBuf;
+
+use super::assemble::SourceArgs;
+use super::binary::{IndexArg, Selection};
+use super::{Failure, Outcome, Reporter, files};
+use crate::assemble::UnitKind;
+use crate::{Cubin, Diagnostic, Options, Output, Severity, Source, assemble, fatbin};
 
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "The exit status is 1 if a fault is certain, and 0 if there are only warnings.")]
+pub(super) struct Args {
+    /// A source, a cubin, or a fatbin, library or executable that holds cubins; - for standard input
+    file: PathBuf,
+    /// In a cubin: only this kernel or function
+    #[arg(long, value_name = "NAME")]
+    kernel: Option<String>,
+    #[command(flatten)]
+    index: IndexArg,
+    #[command(flatten)]
+    reading: SourceArgs,
+}
 
-pub(super) fn run(_: Args, _: &Reporter) -> Outcome {
-    Err(Failure::Usage("this build has no `check`".into()))
+pub(super) fn run(args: Args, reporter: &Reporter) -> Outcome {
+    let file = files::read(&args.file)?;
+    let is_binary = fatbin::is_cubin(&file) || fatbin::is_container(&file);
+    let faults = if is_binary { args.check_cubins(&file)? } else { args.check_source(file, reporter)? };
+    let faults: Vec<_> =
+        faults.into_iter().map(|fault| if args.reading.strict { fault.strict() } else { fault }).collect();
+    reporter.report(&faults)
+}
+
+impl Args {
+    fn check_source(&self, file: Vec<u8>, reporter: &Reporter) -> Outcome<Vec<Diagnostic>> {
+        if self.kernel.is_some() || self.index.index.is_some() {
+            return Err(Failure::Usage("`--kernel` and `--index` choose from cubins, and this is a source".into()));
+        }
+        let source = Source::from_bytes(files::name(&self.file), file);
+        let options = Options { source_map: true, ..self.reading.options() };
+        let mut assembly = assemble(&source, &options);
+        if !assembly.units().is_empty() && assembly.units().iter().all(|unit| unit.kind == UnitKind::Bare) {
+            assembly = assemble(&source, &Options { output: Output::Code, ..options });
+        }
+        reporter.report(assembly.diagnostics())?;
+        // The scheduler has already told of what it could not cure.
+        let is_new = |fault: &Diagnostic| {
+            !assembly.diagnostics().iter().any(|old| old.span() == fault.span() && old.message() == fault.message())
+        };
+        Ok(assembly.check().into_iter().filter(is_new).collect())
+    }
+
+    fn check_cubins(&self, file: &[u8]) -> Outcome<Vec<Diagnostic>> {
+        let selection = Selection { arch: self.reading.arch, kernel: self.kernel.as_deref(), index: self.index.index };
+        let (foreign, known): (Vec<_>, Vec<_>) =
+            selection.all(&self.file, file)?.into_iter().partition(|cubin| cubin.is_foreign());
+        let mut faults = Vec::new();
+        for selected in &known {
+            let place = |fault: Diagnostic| fault.with_note(format!("in {}", selected.name()));
+            let bytes = selected.bytes()?;
+            let cubin = Cubin::parse(&bytes).map_err(place)?;
+            let found = self.check_cubin(&cubin)?.into_iter();
+            faults.extend(found.map(|fault| if selected.embedded.is_some() { place(fault) } else { fault }));
+        }
+        if let Some(first) = foreign.first() {
+            let severity = if known.is_empty() { Severity::Error } else { Severity::Warning };
+            let message = match foreign.len() {
+                1 => "1 cubin is for an unknown target, so it was not checked".to_owned(),
+                count => format!("{count} cubins are for unknown targets, so they were not checked"),
+            };
+            faults.push(Diagnostic::new(severity, message).with_note(format!("the first is {}", first.name())));
+        }
+        Ok(faults)
+    }
+
+    fn check_cubin(&self, cubin: &Cubin) -> Outcome<Vec<Diagnostic>> {
+        let Some(name) = self.kernel.as_deref().map(|name| name.strip_prefix(".text.").unwrap_or(name)) else {
+            return Ok(cubin.check());
+        };
+        if cubin.functions.iter().all(|function| function.name != name) {
+            return Err(cubin.unknown_kernel(name).into());
+        }
+        Ok(cubin.check_functions(|function| function.name == name))
+    }
 }

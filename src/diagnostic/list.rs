@@ -62,7 +62,8 @@ impl Diagnostics {
 fn repeats(first: &Diagnostic, second: &Diagnostic) -> bool {
     let same_place = match (first.span(), second.span()) {
         (Some(first), Some(second)) => first.range() == second.range() && first.source() == second.source(),
-        (first, second) => first.is_none() && second.is_none(),
+        (None, None) => first.notes().eq(second.notes()),
+        _ => false,
     };
     same_place && first.message() == second.message()
 }

@@ -115,6 +115,12 @@ impl Diagnostic {
         self
     }
 
+    #[must_use]
+    pub(crate) fn with_severity(mut self, severity: Severity) -> Self {
+        self.0.severity = severity;
+        self
+    }
+
     /// Turns a warning into an error, as `--strict` does.
     #[must_use]
     pub(crate) fn strict(mut self) -> Self {

@@ -103,6 +103,11 @@ impl Instruction {
         refuse(format!("`{}` cannot {what}", self.mnemonic()))
     }
 
+    /// The same instruction with just these of the [reuse flags](Control::REUSE), which its form must have.
+    pub(crate) fn with_reuse(self, flags: u128) -> Self {
+        Self { word: self.word & !(Control::REUSE & !self.form.mask) | flags, ..self }
+    }
+
     /// The row that describes it: always a `form`, however it was spelt.
     #[inline]
     pub(crate) fn form(&self) -> &'static Form {

@@ -6,7 +6,7 @@ use super::{Bits, Isa, Names};
 use crate::Syntax;
 use crate::isa::print::Float;
 use crate::isa::text::class;
-use crate::isa::{File, Register, Role};
+use crate::isa::{File, Register, Role, roles};
 
 /// What a row is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +48,7 @@ pub(crate) struct Form {
     /// Fields that cannot hold every value.
     pub(super) limits: Vec<(Bits, Limit)>,
     pub(super) shows: OnceLock<Vec<&'static Form>>,
+    pub(in crate::isa) roles: OnceLock<roles::Cache>,
 }
 
 /// A modifier or a suffix: a field whose values have names.

@@ -95,6 +95,7 @@ impl<I: Iterator<Item = Token>> Reader<I> {
             required: 0,
             limits: Vec::new(),
             shows: OnceLock::new(),
+            roles: OnceLock::new(),
         };
         while let Some(token) = self.next()?.filter(|&token| token != ":") {
             let syntax = |name: &str| name.parse().map(Some).map_err(|_| format!("bad syntax in `{token}`"));

@@ -1,0 +1,193 @@
+//! What `tools/hazards` needs to derive the model from compiled code and to measure it. Not part of the stable API.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use rustc_hash::FxHashMap;
+
+use super::latency::{self, Dependence, Port};
+use super::program::Program;
+use super::timing::{Pair, Walker};
+use crate::assemble::{Unit, UnitKind};
+use crate::isa::roles::{self, Side};
+use crate::isa::{File, Role};
+use crate::source::Span;
+use crate::{Cubin, Diagnostic, Instruction, Schedule, Source, Target};
+
+/// Pairs that lie further apart say nothing about a latency.
+const HORIZON: u32 = 72;
+
+/// Beyond this a distance is listed only if ptxas stalled for it.
+const LONGEST_LOOSE: u32 = 15;
+
+type Key = (Dependence, File, Port, Port);
+
+struct Cell {
+    distance: u32,
+    is_exact: bool,
+    example: [Instruction; 2],
+}
+
+/// The smallest distances in the code for one family of targets.
+pub struct Distances {
+    target: Target,
+    cells: BTreeMap<Key, Cell>,
+    /// By the classes of two neighbours, the least stall between them.
+    spacing: FxHashMap<(u8, u8), u8>,
+}
+
+/// The name of the table of latencies that serves a target.
+pub fn table_name(target: Target) -> &'static str {
+    latency::table(target).0
+}
+
+/// Each function's pairs, in the order of their second instruction.
+fn pairs(cubin: &Cubin, mut visit: impl FnMut(&Program, &[(Key, Pair)])) {
+    for function in &cubin.functions {
+        let program = Program::of_function(cubin, function);
+        let (mut walker, mut pairs) = (Walker::new(&program, false), Vec::new());
+        for first in 0..program.nodes.len() {
+            let is_long = program.nodes[first].has(|class| class.splits_sums && !class.splits_halves);
+            walker.pairs(
+                &program,
+                first,
+                |_, _| if is_long { HORIZON } else { LONGEST_LOOSE + 4 },
+                |pair| {
+                    let key = |to| (pair.clash.dependence, pair.clash.register.file, pair.from, to);
+                    pairs.extend(pair.to.map(|to| (key(to), pair)));
+                },
+            );
+        }
+        pairs.sort_by_key(|(_, pair)| pair.clash.second);
+        visit(&program, &pairs);
+    }
+}
+
+fn neighbours(program: &Program, second: usize) -> Option<(u8, u8)> {
+    Some((program.nodes[second.checked_sub(1)?].class?.index, program.nodes[second].class?.index))
+}
+
+impl Distances {
+    /// Finds the smallest distances, and then those for which ptxas stalled an instruction that had no other cause to.
+    pub fn measure(target: Target, cubins: &[Cubin]) -> Self {
+        let mut all = Self { target, cells: BTreeMap::new(), spacing: FxHashMap::default() };
+        cubins.iter().for_each(|cubin| pairs(cubin, |program, pairs| all.add(program, pairs)));
+        cubins.iter().for_each(|cubin| pairs(cubin, |program, pairs| all.confirm(program, pairs)));
+        all
+    }
+
+    fn add(&mut self, program: &Program, pairs: &[(Key, Pair)]) {
+        for (key, pair) in pairs {
+            let [Some(first), Some(second)] =
+                [pair.clash.first, pair.clash.second].map(|at| program.nodes[at].instruction)
+            else {
+                continue;
+            };
+            if self.cells.get(key).is_none_or(|cell| pair.distance < cell.distance) {
+                self.cells.insert(*key, Cell { distance: pair.distance, is_exact: false, example: [first, second] });
+            }
+        }
+        for (second, classes) in (0..program.nodes.len()).filter_map(|at| Some((at, neighbours(program, at)?))) {
+            let least = self.spacing.entry(classes).or_insert(u8::MAX);
+            *least = program.nodes[second - 1].control.stall.min(*least);
+        }
+    }
+
+    fn confirm(&mut self, program: &Program, pairs: &[(Key, Pair)]) {
+        for pairs in pairs.chunk_by(|a, b| a.1.clash.second == b.1.clash.second) {
+            let second = pairs[0].1.clash.second;
+            let Some(classes) = neighbours(program, second) else { continue };
+            let (before, node) = (&program.nodes[second - 1], &program.nodes[second]);
+            let sets_awaited = (before.sets(Side::Read) | before.sets(Side::Write)) & node.control.wait_mask != 0;
+            // Without optimisation ptxas stalls every instruction for 15 cycles.
+            let is_plain = program.nodes.iter().take(4).all(|node| node.control.stall == 15);
+            let has_stalled =
+                before.control.stall > self.spacing[&classes].max(2 * u8::from(sets_awaited)) && !is_plain;
+            let is_straight = |pair: &Pair| program.graph.block_of[pair.clash.first] == program.graph.block_of[second];
+            let mut tight = pairs
+                .iter()
+                .filter(|(key, pair)| self.cells.get(key).is_some_and(|cell| cell.distance == pair.distance));
+            let Some((key, pair)) = tight.next().filter(|(_, pair)| has_stalled && is_straight(pair)) else { continue };
+            // A read that must wait for a result explains a stall better than a write of the same register does.
+            let is_rival = |other: &Key| {
+                other != key && (other.0 == Dependence::ReadAfterWrite || key.0 != Dependence::ReadAfterWrite)
+            };
+            if pair.clash.first < second && !tight.any(|(other, _)| is_rival(other)) {
+                self.cells.entry(*key).and_modify(|cell| cell.is_exact = true);
+            }
+        }
+    }
+
+    /// The table, as `tables/hazards/latencies` holds it. `with_examples` lists a pair of instructions for each number.
+    pub fn table(&self, with_examples: bool) -> String {
+        let classes = roles::classes(self.target);
+        let (mut text, mut last) = (String::new(), None);
+        let listed = self.cells.iter().filter(|(_, cell)| cell.is_exact || cell.distance <= LONGEST_LOOSE);
+        for (&(dependence, file, from, to), cell) in listed {
+            if last.is_none_or(|last: (_, _, _)| (last.0, last.1) != (dependence, file)) {
+                let _ = write!(text, "\n\n{} {}", dependence.name(), file.prefix());
+            }
+            if last.replace((dependence, file, from)) != Some((dependence, file, from)) || with_examples {
+                let _ = write!(text, "\n  {}:", from.name(classes));
+            }
+            let _ = write!(text, " {}={}{}", to.name(classes), cell.distance, if cell.is_exact { "" } else { "?" });
+            if with_examples {
+                let _ = write!(text, "   {} ... {}", cell.example[0], cell.example[1]);
+            }
+        }
+        text + "\n"
+    }
+}
+
+/// The cubin with its control bits and reuse flags computed afresh on the words for which `is_stripped` holds.
+pub fn reschedule(cubin: &Cubin, mode: Schedule, mut is_stripped: impl FnMut() -> bool) -> (Vec<u8>, Vec<Diagnostic>) {
+    let (mut bytes, mut diagnostics) = (cubin.bytes.to_vec(), Vec::new());
+    for function in &cubin.functions {
+        let kind = if function.is_entry { UnitKind::Kernel } else { UnitKind::Function };
+        let mut unit = Unit::new(kind, function.name.as_bytes().into(), Span::new(&Source::new("", ""), 0..0));
+        for node in Program::of_function(cubin, function).nodes {
+            let word = &function.code[node.offset as usize..];
+            let is_wanted = !cubin.target().is_fermi() || node.is("SCHI");
+            match node.instruction.filter(|_| is_wanted && is_stripped()) {
+                Some(instruction) => {
+                    unit.unscheduled.push(node.offset);
+                    instruction.with_reuse(0).write_to(&mut unit.code);
+                }
+                None => unit.code.extend(
+                    word.iter().take(node.instruction.map_or(cubin.target().word_size(), |known| known.size())),
+                ),
+            }
+        }
+        diagnostics.extend(super::schedule(cubin.target(), &mut unit, mode));
+        let start = cubin.sections[function.section].header.offset as usize;
+        bytes[start..][..unit.code.len()].copy_from_slice(&unit.code);
+    }
+    (bytes, diagnostics)
+}
+
+/// The name of each kernel or function, and where its code lies in the file.
+pub fn functions(cubin: &Cubin) -> Vec<(String, std::ops::Range<usize>)> {
+    let start = |function: &crate::Kernel| cubin.sections[function.section].header.offset as usize;
+    cubin
+        .functions
+        .iter()
+        .map(|found| (found.name.to_string(), start(found)..start(found) + found.code.len()))
+        .collect()
+}
+
+/// The faults in one kernel or function.
+pub fn check_function(cubin: &Cubin, name: &str) -> Vec<Diagnostic> {
+    cubin.check_functions(|function| function.name == name)
+}
+
+/// The names of the registers that an instruction reads, and of those that it writes. `None` if it is not modelled.
+pub fn registers(instruction: &Instruction) -> Option<[Vec<String>; 2]> {
+    let mut names = [Vec::new(), Vec::new()];
+    instruction.accesses(|access| {
+        let run = super::program::Run::from(access);
+        let all = || run.numbers().map(|number| format!("{}{number}", run.first.file.prefix()));
+        names[0].extend(all().filter(|_| access.role != Role::Write));
+        names[1].extend(all().filter(|_| access.role != Role::Read));
+    });
+    roles::class(instruction).map(|_| names)
+}

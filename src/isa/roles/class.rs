@@ -1,0 +1,95 @@
+//! Classes of instruction that are timed alike. `tables/hazards/classes.txt` explains each property.
+
+use super::rows;
+use crate::Target;
+
+const CLASSES: &str = include_str!("../../../tables/hazards/classes.txt");
+
+/// One of the two barriers that an instruction can set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Side {
+    Read,
+    Write,
+}
+
+impl Side {
+    fn named(letter: &str) -> Self {
+        if letter == "R" { Self::Read } else { Self::Write }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Class {
+    pub name: &'static str,
+    /// Its place among the target's classes, and that of the class which it is timed as when it comes second.
+    pub index: u8,
+    pub column: u8,
+    pub is_fixed: bool,
+    pub is_variable: bool,
+    pub reads_uniform_late: bool,
+    pub is_slow: bool,
+    /// Numbers for the names of its queue and its order, or 0 for none.
+    pub queue: u8,
+    pub order: u8,
+    pub splits_halves: bool,
+    pub splits_sums: bool,
+    pub reuses: bool,
+    pub stall: u8,
+    pub yields: bool,
+    pub drains: bool,
+    pub awaited: Option<Side>,
+    pub commits: Option<Side>,
+    pub counts: bool,
+    pub is_warpgroup: bool,
+    pub arrives: bool,
+    pub alignment: u8,
+}
+
+pub(super) fn load(target: Target) -> Vec<Class> {
+    let mut classes: Vec<Class> = Vec::new();
+    let mut groups = vec![""];
+    for (names, properties) in rows(CLASSES, target) {
+        for name in names {
+            if classes.iter().all(|class| class.name != name) {
+                let index = classes.len() as u8;
+                let mut class = Class { name, index, column: index, stall: 1, alignment: 4, ..Class::default() };
+                properties.split_ascii_whitespace().for_each(|property| class.set(property, &classes, &mut groups));
+                classes.push(class);
+            }
+        }
+    }
+    classes
+}
+
+impl Class {
+    fn set(&mut self, property: &'static str, earlier: &[Self], groups: &mut Vec<&'static str>) {
+        let mut group = |name| {
+            if !groups.contains(&name) {
+                groups.push(name);
+            }
+            groups.iter().take_while(|&&known| known != name).count() as u8
+        };
+        match property.split_once('=').unwrap_or((property, "")) {
+            ("fixed", _) => self.is_fixed = true,
+            ("variable", _) => self.is_variable = true,
+            ("late-uniform", _) => self.reads_uniform_late = true,
+            ("slow", _) => self.is_slow = true,
+            ("queue", name) => self.queue = group(name),
+            ("order", name) => self.order = group(name),
+            ("as", name) => self.column = earlier.iter().find(|class| class.name == name).expect("a class").index,
+            ("halves", _) => self.splits_halves = true,
+            ("sums", _) => self.splits_sums = true,
+            ("reuse", _) => self.reuses = true,
+            ("stall", cycles) => self.stall = cycles.parse().expect("a stall"),
+            ("yields", _) => self.yields = true,
+            ("drains", _) => self.drains = true,
+            ("awaited", side) => self.awaited = Some(Side::named(side)),
+            ("commits", side) => self.commits = Some(Side::named(side)),
+            ("counts", _) => self.counts = true,
+            ("warpgroup", _) => self.is_warpgroup = true,
+            ("arrives", _) => self.arrives = true,
+            ("align", count) => self.alignment = count.parse().expect("an alignment"),
+            _ => panic!("class {}: unknown property `{property}`", self.name),
+        }
+    }
+}

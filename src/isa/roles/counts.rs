@@ -1,0 +1,68 @@
+//! Counts of registers that a row of the table cannot state.
+
+use crate::isa::table::Kind;
+use crate::isa::{File, Instruction, Operand, Value};
+
+/// The lowest bit of an operand's field, which tells d, a, b and c apart on every target.
+pub(super) fn first_bit(operand: Operand) -> u32 {
+    operand.slot().bits.mask().trailing_zeros()
+}
+
+/// Whether a modifier is a warpgroup's shape, such as `64x128x16`.
+pub(super) fn is_shape(modifier: &str) -> bool {
+    modifier.starts_with("64x")
+}
+
+/// How many registers an operand of `HGMMA` or its kin passes over, and how many it then uses.
+pub(super) fn warpgroup(instruction: &Instruction, operand: Operand) -> (u8, u8) {
+    if matches!(operand.slot().kind, Kind::Register(File::Uniform)) {
+        // The four registers describe A and then B. Where A is in general registers, its two are not read.
+        let has_a = instruction.operands().any(|other| other.register().is_some() && first_bit(other) == 24);
+        return if has_a { (2, 2) } else { (0, 4) };
+    }
+    let shape = instruction.modifiers().find(|modifier| is_shape(modifier));
+    let columns: u16 = shape.and_then(|shape| shape.split('x').nth(1)?.parse().ok()).unwrap_or(8);
+    let is_half = instruction.modifiers().find(|&name| name == "F16" || name == "F32") == Some("F16");
+    (0, (columns / if is_half { 4 } else { 2 }) as u8)
+}
+
+/// How many registers an operand of a texture instruction stands for.
+pub(super) fn texture(instruction: &Instruction, operand: Operand) -> u8 {
+    let is_uniform = matches!(operand.slot().kind, Kind::Register(File::Uniform));
+    let channels = (instruction.word() >> 72 & 0xf).count_ones() as u8;
+    let results = if instruction.has("F16") { channels.div_ceil(2) } else { channels };
+    let in_first = results.min(if instruction.has("F16") { 1 } else { 2 });
+    match first_bit(operand) {
+        _ if is_uniform => 2,
+        16 => in_first,
+        64 => results - in_first,
+        24 => sources(instruction).0,
+        _ => sources(instruction).1,
+    }
+}
+
+/// The lengths of a texture instruction's two vectors of sources.
+fn sources(instruction: &Instruction) -> (u8, u8) {
+    let has = |names: &[&str]| u8::from(names.iter().any(|name| instruction.has(name)));
+    let shape = instruction.operands().find_map(|operand| match operand.value() {
+        Value::Word(word) if word.ends_with('D') || word.ends_with("CUBE") => Some(word),
+        _ => None,
+    });
+    // `TLD4` names its channel first, which may be `B` too.
+    let skipped = usize::from(instruction.mnemonic() == "TLD4");
+    let marks = instruction.modifiers().filter(|name| ["R", "G", "B", "A"].contains(name));
+    let handle = u8::from(marks.count() > skipped);
+    let Some(shape) = shape else { return (1 + handle, 0) };
+    let rank = [("1D", 1), ("2D", 2)].iter().find(|(name, _)| shape.ends_with(name)).map_or(3, |found| found.1);
+    let point = rank + u8::from(shape.starts_with("ARRAY"));
+    if instruction.mnemonic() == "TXD" {
+        return ((handle + point + has(&["AOFFI"])).min(4), (2 * rank).min(4));
+    }
+    let level = has(&["LL", "LB", "LBA", "LLA"]);
+    let options = handle + level + has(&["AOFFI"]) + 2 * has(&["PTP"]) + has(&["DC"]) + has(&["MS"]);
+    match point + options {
+        // `.SCR` spreads up to four values evenly over both.
+        total @ ..=4 if instruction.has("SCR") => (total.div_ceil(2), total / 2),
+        _ => (point, options.min(4)),
+    }
+}
