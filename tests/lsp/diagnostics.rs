@@ -57,6 +57,12 @@ fn fermi_code_is_checked_too() {
 }
 
 #[test]
+fn a_broken_line_casts_no_doubt_on_what_it_would_write() {
+    let mut editor = Editor::with("!Kernel k\nMOVE R0_x, RZ\nMOV R1, R0\nMOV R1, R2\nEXIT\n!EndKernel");
+    assert_eq!(editor.marked(MAIN), ["2:MOVE", "4:MOV R1, R2"]);
+}
+
+#[test]
 fn a_fault_in_a_macro_is_marked_at_the_call_too() {
     let mut editor = Editor::with("!Macro COPY x\nMOV R0, x\n!EndMacro\nCOPY R1\nCOPY R99\n!Unroll 3\nBAD");
     let lines: Vec<_> = editor.diagnostics(MAIN).iter().map(|found| found["range"]["start"]["line"].clone()).collect();

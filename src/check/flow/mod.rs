@@ -15,7 +15,7 @@ pub(crate) struct Graph {
     /// instructions after its calls.
     pub blocks: Vec<Block>,
     /// By instruction.
-    pub(super) block_of: Vec<u32>,
+    pub block_of: Vec<u32>,
     pub(super) transfers: Vec<Transfer>,
     /// The block, if any, from which control passes the end of the code.
     pub(super) open_end: Option<u32>,

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::annotations::annotated_register;
 use super::cursor::{Context, Head, Typed};
-use super::lexical::{head, is_label, is_word, tail};
+use super::lexical::{directives, head, is_label, is_word, tail};
 use super::{Analysis, holds};
 use crate::assemble::{Builtin, Definition, NameKind};
 use crate::isa::File;
@@ -134,7 +134,24 @@ impl List<'_> {
         }
     }
 
+    /// Whether the last such directive before the cursor chose this parser. An included file inherits its root's choice.
+    fn has_parser(&self, directive: &str, parser: &str) -> bool {
+        let mut choices = directives(&self.cursor.source().text()[..self.cursor.range().start], directive);
+        if choices.is_empty() && self.cursor.source() != self.analysis.root() {
+            choices = directives(self.analysis.root().text(), directive);
+        }
+        choices.last().is_some_and(|(_, chosen)| head(chosen, is_word) == parser)
+    }
+
     fn mnemonics(&mut self) {
+        if self.has_parser("!SetInstructionParser", "Expression") {
+            self.names(|found| matches!(found.kind, NameKind::Register | NameKind::Predicate | NameKind::Shared));
+        }
+        if self.has_parser("!SetMasterParser", "Structured") {
+            for keyword in ["if", "else", "while", "break", "end"] {
+                self.add(tail(self.typed, is_word), keyword, SuggestionKind::Directive, "");
+            }
+        }
         self.names(|found| found.kind == NameKind::Macro);
         let mut ops: Vec<_> = self.analysis.isa().ops().collect();
         ops.sort_by_key(|op| op.mnemonic);

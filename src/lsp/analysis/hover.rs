@@ -5,6 +5,7 @@ use super::cursor::{Context, Typed};
 use super::lexical::{is_word, run_at};
 use super::{Analysis, Statement, holds};
 use crate::assemble::{Builtin, Definition, NameKind};
+use crate::check::describe_latency;
 use crate::explain::{self, Page};
 use crate::{Span, Syntax};
 
@@ -33,7 +34,9 @@ impl Analysis {
         let found: Vec<_> = self.statements().filter(|statement| holds(statement.span, cursor)).collect();
         let first = found.first().filter(|first| !self.is_broken(first))?;
         let syntax = self.options.syntax.unwrap_or(Syntax::Cuda5);
-        let mut page = explain::instruction(first.instruction()?, first.address(), syntax);
+        let instruction = first.instruction()?;
+        let mut page = explain::instruction(instruction, first.address(), syntax);
+        page.paragraph(describe_latency(&instruction).unwrap_or_default());
         page.paragraph(match found.len() {
             1 => format!("At address `{:#06x}`.", first.address()),
             count => {

@@ -62,16 +62,20 @@ pub(super) fn runs(text: &str, is_wanted: fn(char) -> bool) -> impl Iterator<Ite
     })
 }
 
-/// Each `!Include` line, and the name that it quotes.
-pub(in crate::lsp) fn included_names(text: &str) -> Vec<(Range<usize>, String)> {
-    const DIRECTIVE: &str = "!Include";
-    if !text.contains(DIRECTIVE) {
+/// Each line that holds a directive, given with its `!`, and the text after that.
+pub(super) fn directives(text: &str, directive: &str) -> Vec<(Range<usize>, String)> {
+    if !text.contains(directive) {
         return Vec::new();
     }
-    let named = |line: Scanned| {
-        let code = code(text, &line);
-        let quoted = code.strip_prefix(DIRECTIVE)?.trim_start().strip_prefix('"')?;
-        Some((line.code.clone(), quoted.split('"').next()?.replace(r"\\", r"\")))
+    let with_arguments = |line: Scanned| {
+        let arguments = code(text, &line).strip_prefix(directive)?.trim_start().into();
+        Some((line.code, arguments))
     };
-    lines(text).filter_map(named).collect()
+    lines(text).filter_map(with_arguments).collect()
+}
+
+/// Each `!Include` line, and the name that it quotes.
+pub(in crate::lsp) fn included_names(text: &str) -> Vec<(Range<usize>, String)> {
+    let name = |arguments: &str| Some(arguments.strip_prefix('"')?.split('"').next()?.replace(r"\\", r"\"));
+    directives(text, "!Include").into_iter().filter_map(|(line, arguments)| Some((line, name(&arguments)?))).collect()
 }

@@ -26,7 +26,7 @@ pub(super) use signature::Signature;
 
 use crate::assemble::{Index, Unit};
 use crate::isa::Isa;
-use crate::{Assembly, Diagnostic, Instruction, Options, Source, Span, assemble};
+use crate::{Assembly, Diagnostic, Instruction, Options, Source, Span, Target, Word, assemble};
 
 pub(super) struct Analysis {
     root: Source,
@@ -97,15 +97,20 @@ impl Analysis {
     }
 
     fn statements_of<'a>(&self, unit: &'a Unit) -> impl Iterator<Item = Statement<'a>> + use<'a> {
-        let isa = self.isa();
-        unit.source_map.iter().map(move |located| Statement { isa, unit, offset: located.offset, span: &located.span })
+        let target = self.assembly.target();
+        unit.source_map.iter().map(move |located| Statement {
+            target,
+            unit,
+            offset: located.offset,
+            span: &located.span,
+        })
     }
 }
 
 /// An instruction and where it was written.
 #[derive(Clone, Copy)]
 struct Statement<'a> {
-    isa: &'static Isa,
+    target: Target,
     unit: &'a Unit,
     offset: u32,
     span: &'a Span,
@@ -117,8 +122,7 @@ impl Statement<'_> {
     }
 
     fn decode(&self, offset: u32) -> Option<Instruction> {
-        let bytes = self.unit.code.get(offset as usize..)?.iter().take(16);
-        self.isa.decode(bytes.rev().fold(0, |word, &byte| word << 8 | u128::from(byte)))
+        Word::all_in(self.target, self.unit.code.get(offset as usize..)?).next()?.instruction()
     }
 
     /// `None` for a raw word that means nothing, and for the `NOP` that holds the place of a broken statement.

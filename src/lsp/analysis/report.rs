@@ -1,5 +1,9 @@
 //! Diagnostics, placed where the user is looking.
 
+use rustc_hash::FxHashSet;
+
+use super::annotations::split_register;
+use super::lexical::words;
 use super::{Analysis, place};
 use crate::diagnostic::shorten;
 use crate::{Diagnostic, Fix, Source, Span};
@@ -67,7 +71,7 @@ impl Report {
 
 impl Analysis {
     pub(super) fn find_reports(&self) -> Vec<Report> {
-        let hazards = Vec::new();
+        let hazards = self.hazards();
         let found = self.assembly.diagnostics().iter().chain(&hazards);
         let mut reports: Vec<_> = found.flat_map(|diagnostic| Report::all(diagnostic, &self.root)).collect();
         for hint in self.stale_annotations() {
@@ -75,4 +79,24 @@ impl Analysis {
         }
         reports
     }
+
+    /// What the checker finds, less its doubts about registers that a broken line may well write once it is mended.
+    fn hazards(&self) -> Vec<Diagnostic> {
+        let mut hazards = self.assembly.check();
+        if self.assembly.bytes().is_none() && !hazards.is_empty() {
+            let broken = self.statements().filter(|statement| statement.instruction().is_none());
+            let in_doubt: FxHashSet<_> = broken.flat_map(|statement| variables(statement.span)).collect();
+            let is_in_doubt = |span: &Span| variables(span).any(|variable| in_doubt.contains(variable));
+            hazards.retain(|found| found.is_error() || !found.span().is_some_and(is_in_doubt));
+        }
+        hazards
+    }
+}
+
+/// The registers in a statement, without their annotations, and the words that look like names of registers.
+fn variables(statement: &Span) -> impl Iterator<Item = &str> {
+    words(statement.text()).filter_map(|(_, word)| match split_register(word) {
+        Some((_, annotation)) => word.strip_suffix(annotation),
+        None => word.starts_with(char::is_lowercase).then_some(word),
+    })
 }

@@ -10,6 +10,7 @@ use super::annotations::{annotated_register, split_register};
 use super::lexical::words;
 use super::{Analysis, Statement};
 use crate::assemble::Unit;
+use crate::check::Program;
 use crate::diagnostic::Diagnostics;
 use crate::isa::{Access, Register};
 use crate::{Diagnostic, Severity, Span};
@@ -17,6 +18,7 @@ use crate::{Diagnostic, Severity, Span};
 /// One instruction's use of one register.
 struct Touch {
     offset: u32,
+    block: usize,
     /// The annotated register as it is written.
     name: Option<Span>,
     kind: TouchKind,
@@ -36,21 +38,15 @@ impl Touch {
     }
 }
 
-/// A stretch of code that is entered only at its start.
-struct Block {
-    start: u32,
-    successors: Vec<usize>,
-}
-
 impl Analysis {
     pub(super) fn stale_annotations(&self) -> Vec<Diagnostic> {
         let mut found = Diagnostics::new(false);
         for unit in self.assembly.units().iter().filter(|unit| is_annotated(unit)) {
             let mut touches = BTreeMap::new();
-            self.statements_of(unit).for_each(|statement| record(statement, &mut touches));
-            let blocks = [Block { start: 0, successors: Vec::new() }];
+            let program = Program::of_unit(self.assembly.target(), unit);
+            self.statements_of(unit).for_each(|statement| record(statement, &program, &mut touches));
             for (register, touches) in touches {
-                stale_reads(&touches, &blocks, |read, write| found.push(hint(register, read, write)));
+                stale_reads(&touches, &program, |read, write| found.push(hint(register, read, write)));
             }
         }
         found.finish().into_iter().filter(|hint| hint.span().is_some()).collect()
@@ -63,13 +59,15 @@ fn is_annotated(unit: &Unit) -> bool {
 }
 
 /// Adds a statement's annotated reads, and then all its writes.
-fn record(statement: Statement<'_>, touches: &mut BTreeMap<Register, Vec<Touch>>) {
+fn record(statement: Statement<'_>, program: &Program, touches: &mut BTreeMap<Register, Vec<Touch>>) {
+    let Some(node) = program.index_of(statement.offset) else { return };
+    let (offset, block) = (statement.offset, program.graph.block_of[node] as usize);
     let mut accesses = Vec::new();
-    statement.instruction().into_iter().for_each(|instruction| instruction.accesses(|access| accesses.push(access)));
+    program.nodes[node].instruction.inspect(|instruction| instruction.accesses(|access| accesses.push(access)));
     accesses.sort_by_key(|access| access.slot);
     let names = names(statement.span, &accesses);
     let mut add = |register, name: &Option<Span>, kind| {
-        touches.entry(register).or_default().push(Touch { offset: statement.offset, name: name.clone(), kind });
+        touches.entry(register).or_default().push(Touch { offset, block, name: name.clone(), kind });
     };
     for (access, name) in accesses.iter().zip(&names).filter(|(access, name)| access.role.reads() && name.is_some()) {
         add(access.first, name, TouchKind::Read);
@@ -102,16 +100,15 @@ fn names(statement: &Span, accesses: &[Access]) -> Vec<Option<Span>> {
 }
 
 /// Visits each read of one register, with a write under another name that can be the last before it.
-fn stale_reads(touches: &[Touch], blocks: &[Block], mut visit: impl FnMut(&Span, &Touch)) {
+fn stale_reads(touches: &[Touch], program: &Program, mut visit: impl FnMut(&Span, &Touch)) {
     let mut named = touches.iter().filter_map(Touch::text);
     if named.next().is_none_or(|first| named.all(|other| other == first)) {
         return;
     }
-    let block_of = |touch: &Touch| blocks.partition_point(|block| block.start <= touch.offset).saturating_sub(1);
-    let mut last_writes = vec![None; blocks.len()];
+    let mut last_writes = vec![None; program.graph.blocks.len()];
     let mut first_writes = FxHashMap::default();
     for write in touches.iter().filter(|touch| touch.kind != TouchKind::Read) {
-        last_writes[block_of(write)] = Some(write);
+        last_writes[write.block] = Some(write);
         first_writes.entry(write.text()).or_insert(write.offset);
     }
     // After `LD.64 R0_lo`, `R1_hi` is a fair name for the upper half, unless R1 had it before.
@@ -120,9 +117,9 @@ fn stale_reads(touches: &[Touch], blocks: &[Block], mut visit: impl FnMut(&Span,
         _ => write.text() != Some(read),
     };
 
-    let arriving = arriving(blocks, &last_writes);
-    for run in touches.chunk_by(|left, right| block_of(left) == block_of(right)) {
-        let mut writes = arriving[block_of(&run[0])];
+    let arriving = arriving(program, &last_writes);
+    for run in touches.chunk_by(|left, right| left.block == right.block) {
+        let mut writes = arriving[run[0].block];
         for touch in run {
             match (&touch.name, touch.kind) {
                 (Some(read), TouchKind::Read) => {
@@ -139,12 +136,12 @@ fn stale_reads(touches: &[Touch], blocks: &[Block], mut visit: impl FnMut(&Span,
 }
 
 /// The annotated writes that reach the start of each block. Two names are enough: one of them differs from any read.
-fn arriving<'a>(blocks: &[Block], last_writes: &[Option<&'a Touch>]) -> Vec<[Option<&'a Touch>; 2]> {
-    let mut arriving = vec![[None::<&Touch>; 2]; blocks.len()];
+fn arriving<'a>(program: &Program, last_writes: &[Option<&'a Touch>]) -> Vec<[Option<&'a Touch>; 2]> {
+    let mut arriving = vec![[None::<&Touch>; 2]; last_writes.len()];
     let named = last_writes.iter().enumerate().filter_map(|(block, write)| Some((block, (*write)?)));
     let mut leaving: Vec<_> = named.filter(|(_, write)| write.name.is_some()).collect();
     while let Some((block, write)) = leaving.pop() {
-        for &next in &blocks[block].successors {
+        for next in program.graph.blocks[block].successors.iter().map(|&next| next as usize) {
             let place = arriving[next].iter_mut().find(|known| known.is_none_or(|known| known.text() == write.text()));
             if let Some(free @ None) = place {
                 *free = Some(write);
