@@ -5,6 +5,7 @@
 mod control;
 mod encode;
 pub(crate) mod fermi;
+mod flip;
 mod instruction;
 pub(crate) mod kepler;
 mod operand;

@@ -9,6 +9,17 @@ impl Isa {
         let rows: Vec<_> = self.all_rows().filter(|form| form.row != Row::Also).collect();
         rows.into_iter().cycle().filter_map(move |form| self.decode(form.sample(&mut random)))
     }
+
+    /// The positions, among a mnemonic's `form` rows, of those that need `twin`, as so many words of each show.
+    pub fn twins(&'static self, mnemonic: &str, tries: usize, mut random: impl FnMut() -> u64) -> Vec<usize> {
+        let forms = self.op(mnemonic).into_iter().flat_map(|op| &self.rows(op).forms);
+        let mut is_twin = |form: &'static Form| {
+            let words = (0..tries).map(|_| form.sample(&mut random) & !form.spare | form.usual);
+            words.filter(|&word| form.matches(word)).any(|word| Instruction::new(form, word).flips_by_reading() != 0)
+        };
+        let forms = forms.filter(|form| form.row == Row::Form).enumerate();
+        forms.filter(|(_, form)| is_twin(form)).map(|(position, _)| position).collect()
+    }
 }
 
 impl Form {
@@ -28,6 +39,7 @@ impl Form {
             word = bits.replace(word, legal_value(bits, *limit, bits.get(word), random()));
         }
         if self.size == 16 {
+            word = if random().is_multiple_of(8) { word } else { word & !self.spare | self.usual };
             word &= if random().is_multiple_of(2) { !Control::REUSE } else { u128::MAX };
             while !Control::is_legal(word) {
                 word = word & !Control::MASK | u128::from(random()) << 64 & Control::MASK;

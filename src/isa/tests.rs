@@ -47,6 +47,7 @@ fn every_bit_of_a_row_is_fixed_or_in_one_field() {
             }
             fields.extend(form.guard.map(|_| 0xf << form.guard_shift()));
             fields.extend((form.size == 16).then_some(super::Control::MASK));
+            fields.push(form.spare);
             let union = fields.iter().fold(0, |union, field| union | field);
             assert_eq!(fields.iter().map(|field| field.count_ones()).sum::<u32>(), union.count_ones());
             assert_eq!((union | form.mask).count_ones(), 8 * u32::from(form.size), "{}", form.signature());

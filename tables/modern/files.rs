@@ -1,1 +1,16 @@
-&[]
+&[
+    include_str!("common.isa"),
+    include_str!("names.isa"),
+    include_str!("float.isa"),
+    include_str!("packed.isa"),
+    include_str!("integer.isa"),
+    include_str!("convert.isa"),
+    include_str!("move.isa"),
+    include_str!("uniform.isa"),
+    include_str!("matrix.isa"),
+    include_str!("memory.isa"),
+    include_str!("copy.isa"),
+    include_str!("texture.isa"),
+    include_str!("control.isa"),
+    include_str!("graphics.isa"),
+]

@@ -97,10 +97,18 @@ impl Isa {
             let reusing = Control { yields: false, stall: 11, ..Control::CAUTIOUS };
             word |= if word & Control::REUSE == 0 { Control::CAUTIOUS } else { reusing }.place() & !form.mask;
         }
-        let mut instruction = Instruction::new(form, word);
-        if form.row != Row::Form {
+        let mut instruction = Instruction::new(form, word | form.usual);
+        if form.row != Row::Form || statement.flips.is_some() {
             let unknown = || Problem::new(statement.mnemonic.range(), "no encoding has these modifiers and operands");
-            instruction = self.decode(word).ok_or_else(unknown)?;
+            let found = self.decode(word).ok_or_else(unknown)?;
+            instruction = Instruction::new(found.form(), found.word() | found.form().usual);
+            if let Some((flips, cut)) = statement.flips {
+                instruction = instruction.flipped(flips).ok_or_else(|| {
+                    Problem::new(cut.range(), "flipping these bits would give another instruction").help(
+                        "`&flip=` is for bits that the text does not show; without it they get their usual values",
+                    )
+                })?;
+            }
             if let Some(reference) = &mut reference {
                 let bits = form.slots[usize::from(reference.slot)].bits;
                 let slot = instruction.form().slots.iter().position(|slot| slot.bits == bits);

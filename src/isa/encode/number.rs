@@ -177,7 +177,7 @@ pub(super) fn float(
         Notation::Nan { quiet } => {
             let bits = fit(slot, atom.value.into(), true)? << dropped;
             let magnitude = bits & !format.sign_bit();
-            let agrees = magnitude > format.infinity() && (magnitude >= format.nan(true)) == quiet;
+            let agrees = magnitude > format.infinity() && (quiet || magnitude < format.nan(true));
             (Some(bits).filter(|bits| agrees && bits & format.sign_bit() == sign).ok_or(Unfit::OutOfRange)?, false)
         }
         _ => decimal(format, atom, statement)?,

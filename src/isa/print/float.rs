@@ -64,7 +64,8 @@ impl Float {
             return print_finite(out, self.to_f64(bits));
         }
         out.push(if negative { '-' } else { '+' });
-        let quiet = magnitude >= self.nan(true);
+        // NVIDIA calls only a double `SNAN`.
+        let quiet = magnitude >= self.nan(true) || self != Self::Double;
         out.push_str(match () {
             () if magnitude == self.infinity() => "INF",
             () if quiet => "QNAN",

@@ -6,7 +6,7 @@ mod signature;
 pub(crate) use float::Float;
 
 use super::table::{Choice, Form, Kind, Presence, Sign, Slot};
-use super::{File, Instruction, Register};
+use super::{File, Instruction, Register, flip};
 use crate::Syntax;
 
 /// How to print an instruction.
@@ -57,7 +57,16 @@ fn push_decimal(out: &mut String, value: u64) {
 
 impl Instruction {
     /// Appends its text, with no semicolon.
+    #[inline]
     pub(crate) fn print(&self, out: &mut String, style: &Style<'_>) {
+        self.print_unflipped(out, style);
+        match self.flips() {
+            0 => {}
+            flips => flip::print(out, flips),
+        }
+    }
+
+    pub(super) fn print_unflipped(&self, out: &mut String, style: &Style<'_>) {
         let syntax = if self.size() == 16 { Syntax::Cuda5 } else { style.syntax };
         // A name goes with the form's own slot, and the spellings that depend on a number do not apply to it.
         let form = if style.name.is_some() { self.form() } else { self.form().spelling(self.word(), syntax) };

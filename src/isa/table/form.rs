@@ -29,8 +29,13 @@ pub(crate) struct Form {
     pub opcode: u128,
     /// The bits that fields set. Where `mask` has them too, the text must give the fixed value.
     pub fields: u128,
+    /// From `sm_75` on, the bits that NVIDIA's disassembler ignores, and those of them that its compiler sets.
+    pub spare: u128,
+    pub usual: u128,
+    /// Whether the text of one of its words may mean another word.
+    pub twin: bool,
     pub size: u8,
-    /// `listing`, `compiler` or `notes`; empty in generated tables.
+    /// `listing`, `compiler` or `notes`; empty for a row that rests on probing alone.
     pub evidence: &'static str,
     /// The row's `sm=` attribute; empty for every target.
     pub targets: &'static str,

@@ -6,9 +6,12 @@ use std::sync::OnceLock;
 use super::{Bits, Choice, Form, Isa, Kind, Limit, Names, Presence, Row, Sign, Slot, Width};
 use crate::isa::print::Float;
 use crate::isa::text::{MAX_ATOMS, class};
-use crate::isa::{Control, File, Role};
+use crate::isa::{Control, File, Role, flip};
 
 type Token = &'static str;
+
+/// From `sm_75` on, the bits that are spare unless a row claims them: 16 to 101, but for 91 of the opcode.
+const PAYLOAD: u128 = (1 << 102) - (1 << 16) - (1 << 91);
 
 pub(super) fn number(text: &str) -> Result<u128, String> {
     match text.strip_prefix("0x") {
@@ -39,10 +42,27 @@ pub(super) fn parse(
     let mut tokens = Vec::with_capacity(64);
     substitute(isa, line, &mut tokens)?;
     each_alternative(&tokens, &mut |tokens| {
-        let reader = Reader { isa, tokens: tokens.iter().copied().peekable(), fields: 0, fixed: 0, values: 0 };
-        forms.push(reader.form(mnemonic, row, targets(line))?);
+        let is_note = |token: &Token| token.starts_with('~') || token.starts_with("by=") || *token == "twin";
+        let rest = tokens.iter().copied().filter(|token| !is_note(token)).peekable();
+        let mut form =
+            Reader { isa, tokens: rest, fields: 0, fixed: 0, values: 0 }.form(mnemonic, row, targets(line))?;
+        tokens.iter().copied().filter(is_note).try_for_each(|token| note(&mut form, token))?;
+        forms.push(form);
         Ok(())
     })
+}
+
+/// Applies an attribute that may stand anywhere in a row, and so can differ between alternatives.
+fn note(form: &mut Form, token: Token) -> Result<(), String> {
+    match token.split_once('=').unwrap_or((token, "")) {
+        ("by", evidence @ ("listing" | "compiler" | "notes")) => form.evidence = evidence,
+        ("twin", _) => form.twin = true,
+        _ => {
+            let ones = token.strip_prefix('~').and_then(flip::parse).filter(|ones| ones & !form.spare == 0);
+            form.usual |= ones.ok_or_else(|| format!("bad attribute `{token}`"))?;
+        }
+    }
+    Ok(())
 }
 
 fn substitute(isa: &Isa, text: Token, tokens: &mut Vec<Token>) -> Result<(), String> {
@@ -81,6 +101,9 @@ impl<I: Iterator<Item = Token>> Reader<I> {
             row,
             mask: 0,
             fields: 0,
+            spare: 0,
+            usual: 0,
+            twin: false,
             opcode: number(self.tokens.next().ok_or("no opcode")?)?,
             size: self.isa.target.word_size() as u8,
             evidence: "",
@@ -101,7 +124,6 @@ impl<I: Iterator<Item = Token>> Reader<I> {
             let syntax = |name: &str| name.parse().map(Some).map_err(|_| format!("bad syntax in `{token}`"));
             match token.split_once('=').unwrap_or((token, "")) {
                 ("sm", _) => {}
-                ("by", evidence @ ("listing" | "compiler" | "notes")) => form.evidence = evidence,
                 ("prints", name) => form.prints = syntax(name)?,
                 ("reads", name) => form.reads = syntax(name)?,
                 ("short", "") => form.size = 4,
@@ -129,8 +151,9 @@ impl<I: Iterator<Item = Token>> Reader<I> {
             self.claim(0xf << form.guard_shift())?;
         }
         let all = u128::MAX >> (128 - 8 * u32::from(form.size));
-        let control = if self.isa.target.is_fermi() { 0 } else { Control::MASK };
-        let clash = form.opcode & self.fields
+        let (control, payload) = if self.isa.target.is_fermi() { (0, 0) } else { (Control::MASK, PAYLOAD) };
+        form.spare = payload & !self.fields & !self.fixed;
+        let clash = form.opcode & (self.fields | form.spare)
             | form.opcode & self.fixed & !self.values
             | (form.opcode & !self.fixed | self.fields) & control
             | (form.opcode | self.fixed | self.fields) & !all
@@ -140,7 +163,7 @@ impl<I: Iterator<Item = Token>> Reader<I> {
         }
         form.opcode |= self.values;
         form.fields = self.fields;
-        form.mask = all & !self.fields & !control | self.fixed;
+        form.mask = all & !self.fields & !control & !form.spare | self.fixed;
 
         let choices = form.modifiers.iter().chain(form.slots.iter().flat_map(|slot| &slot.suffixes));
         let words = form.slots.iter().filter_map(|slot| match slot.kind {

@@ -15,7 +15,8 @@ fn mixed_words(form: &'static Form) -> impl Iterator<Item = &'static str> {
         };
         names.into_iter().flat_map(|names| names.spellings()).chain(prefix).chain(slot.hidden.then_some(slot.name))
     });
-    let words = choices.flat_map(|choice| choice.names.spellings()).chain(operands).flat_map(|name| name.split('.'));
+    let words = choices.flat_map(|choice| choice.names.spellings()).chain(operands).chain(["flip"]);
+    let words = words.flat_map(|name| name.split('.'));
     words.filter(|word| word.bytes().any(|byte| byte.is_ascii_lowercase()))
 }
 

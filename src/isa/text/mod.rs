@@ -131,6 +131,8 @@ pub(super) struct Statement<'a> {
     pub operand_count: usize,
     /// How many operands have no key.
     pub visible: usize,
+    /// The bits after `&flip=`.
+    pub flips: Option<(u128, Cut)>,
 }
 
 impl<'a> Statement<'a> {

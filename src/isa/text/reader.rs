@@ -2,7 +2,7 @@
 
 use super::{Atom, Cut, MAX_ATOMS, Notation, Statement, class};
 use crate::isa::table::Sign;
-use crate::isa::{Control, File, Isa, Problem};
+use crate::isa::{Control, File, Isa, Problem, flip};
 
 /// Boxed, since the reader's results are passed often and hardly ever hold one.
 pub(super) type Result<T> = std::result::Result<T, Box<Problem>>;
@@ -167,6 +167,14 @@ impl<'a> Reader<'a> {
         self.skip_spaces();
         while !self.at_end() {
             let (index, start) = (statement.atom_count, self.at);
+            if self.peek() == b'&' && self.eat_text(flip::KEY) {
+                let Some(flips) = flip::parse(self.text[self.at..].trim_end()) else {
+                    self.at = self.text.len();
+                    return self.error(start, "`&flip=` comes last and names bits, as in `&flip=72+77-80`");
+                };
+                statement.flips = Some((flips, Cut::new(start, self.text.len())));
+                break;
+            }
             self.operand(statement)?;
             if statement.atoms[index].key.is_empty() {
                 if statement.visible < statement.operand_count {

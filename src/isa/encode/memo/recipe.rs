@@ -63,7 +63,10 @@ impl Recipe {
         let mut statement = Statement { text, ..Statement::default() };
         let binding = settled_row(isa.read(&mut statement).ok()?, &statement, syntax)?;
         let Encoded { instruction, reference, has_control } = isa.finish(&binding, &statement).ok()?;
-        if has_control || reference.map(|reference| reference.range()) != shape.name.map(|start| start..text.len()) {
+        if has_control
+            || statement.flips.is_some()
+            || reference.map(|reference| reference.range()) != shape.name.map(|start| start..text.len())
+        {
             return None;
         }
         let example = Example { statement: &statement, binding, instruction };

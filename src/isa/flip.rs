@@ -1,0 +1,53 @@
+//! Bits that an instruction's text leaves open, from `sm_75` on.
+//!
+//! NVIDIA's text ignores some bits, and is the same for some different words. The text alone means the word that the
+//! compiler would write; `&flip=77-80` names the bits in which another one differs.
+
+use super::table::Bits;
+use super::{Control, Instruction, Style};
+
+pub(super) const KEY: &str = "&flip=";
+
+impl Instruction {
+    /// The bits in which it differs from the word that its text alone means.
+    #[inline]
+    pub(crate) fn flips(&self) -> u128 {
+        let form = self.form();
+        if form.twin { self.flips_by_reading() } else { (self.word() ^ form.usual) & form.spare }
+    }
+
+    #[cold]
+    pub(super) fn flips_by_reading(&self) -> u128 {
+        let read = self.form().isa.encode_at(&self.unflipped_text(), 0, None, &mut Vec::new());
+        read.map_or(0, |read| (read.word() ^ self.word()) & !Control::MASK)
+    }
+
+    fn unflipped_text(&self) -> String {
+        let mut text = String::new();
+        self.print_unflipped(&mut text, &Style { control: false, ..Style::default() });
+        text
+    }
+
+    /// The instruction with some bits flipped, if its text stays the same.
+    #[cold]
+    pub(super) fn flipped(self, flips: u128) -> Option<Self> {
+        let other = self.form().isa.decode(self.word() ^ flips).filter(|_| flips & Control::MASK == 0)?;
+        (other.size() == 16 && other.unflipped_text() == self.unflipped_text()).then_some(other)
+    }
+}
+
+#[cold]
+pub(super) fn print(out: &mut String, mut flips: u128) {
+    out.extend([" ", KEY]);
+    while flips != 0 {
+        let low = flips.trailing_zeros();
+        let run = Bits::run(low as u8, (flips >> low).trailing_ones().min(64) as u8);
+        flips ^= run.mask();
+        out.extend([run.to_string().as_str(), if flips == 0 { "" } else { "+" }]);
+    }
+}
+
+/// Reads bits such as `72+77-80`, in any number of pieces.
+pub(super) fn parse(text: &str) -> Option<u128> {
+    text.split('+').try_fold(0, |mask, piece| Some(mask | Bits::parse(piece)?.mask()))
+}

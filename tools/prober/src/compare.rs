@@ -1,0 +1,80 @@
+//! Holds the built-in tables against nvdisasm.
+
+use std::collections::BTreeMap;
+
+use asfermi::{Instruction, Isa, Syntax, Target};
+
+use crate::Result;
+use crate::nvdisasm::Nvdisasm;
+
+/// How many mnemonics to show an example for, of each finding.
+const EXAMPLES: usize = 12;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Finding {
+    /// Not a fault: the text needs `&flip=`.
+    Flipped,
+    Raw,
+    Misprinted,
+    Misread,
+}
+
+/// Our text without the control prefix and what else nvdisasm hides.
+fn shown(text: &str) -> String {
+    let text = text.split_once("] ").map_or(text, |(_, rest)| rest);
+    let mut pieces = text.split(" &").next().unwrap_or(text).split("NAN(");
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces
+        .fold(first, |text, piece| text + "NAN" + piece.split_once(')').map_or(piece, |(_, rest)| rest))
+        .trim_end()
+        .into()
+}
+
+/// nvdisasm drops a `PT` even where the next predicate could be taken for it. We keep it.
+fn agrees(ours: &str, theirs: &str) -> bool {
+    let dropped = |constant: &str, next: &str| ours.replacen(&format!(" {constant}, {next}"), &format!(" {next}"), 1);
+    ours == theirs || dropped("PT", "P") == theirs || dropped("UPT", "UP") == theirs
+}
+
+fn judge(target: Target, word: u128, address: u64, theirs: &str) -> Option<(Finding, String)> {
+    let Some(instruction) = Instruction::decode(target, word) else { return Some((Finding::Raw, String::new())) };
+    let ours = instruction.text(address, Syntax::Cuda5);
+    let finding = match Isa::of(target).encode_at(&ours, address, None, &mut Vec::new()) {
+        _ if !agrees(&shown(&ours), theirs) => Finding::Misprinted,
+        Ok(read) if read == instruction => ours.contains("&flip=").then_some(Finding::Flipped)?,
+        Ok(read) => return Some((Finding::Misread, format!("{ours} reads back as {:032x}", read.word()))),
+        Err(problem) => return Some((Finding::Misread, format!("{ours}: {problem}"))),
+    };
+    Some((finding, ours))
+}
+
+/// Reports on words, each with its count, and says whether all is well. `show_flips` adds examples of `&flip=`.
+pub fn compare(nvdisasm: &Nvdisasm, target: Target, words: &[(u128, u64)], show_flips: bool) -> Result<bool> {
+    let texts = nvdisasm.read(target, &words.iter().map(|&(word, _)| word).collect::<Vec<_>>())?;
+    let mut findings = BTreeMap::<Finding, BTreeMap<String, (u64, String)>>::new();
+    for ((&(word, count), theirs), index) in words.iter().zip(&texts).zip(0..) {
+        let theirs = theirs.as_deref().unwrap_or("(refused)");
+        if let Some((finding, ours)) = judge(target, word, 16 * index, theirs) {
+            let name = if theirs.starts_with('(') { &ours[..] } else { theirs };
+            let name = name.split([' ', '.']).find(|token| token.starts_with(|first: char| first.is_ascii_uppercase()));
+            let example = || (0, format!("{word:032x}  {theirs}  |  {ours}"));
+            findings.entry(finding).or_default().entry(name.unwrap_or_default().into()).or_insert_with(example).0 +=
+                count;
+        }
+    }
+    let count = |finding| findings.get(&finding).map_or(0, |found| found.values().map(|found| found.0).sum());
+    println!(
+        "{target}: {} instructions, {} raw, {} misprinted, {} misread, {} with &flip=",
+        words.iter().map(|&(_, count)| count).sum::<u64>(),
+        count(Finding::Raw),
+        count(Finding::Misprinted),
+        count(Finding::Misread),
+        count(Finding::Flipped)
+    );
+    for (_, found) in findings.iter().filter(|&(&finding, _)| show_flips || finding != Finding::Flipped) {
+        let mut found: Vec<_> = found.values().collect();
+        found.sort();
+        found.iter().rev().take(EXAMPLES).for_each(|(count, example)| println!("{count:>8}  {example}"));
+    }
+    Ok(findings.keys().all(|&finding| finding == Finding::Flipped))
+}

@@ -1,0 +1,70 @@
+//! What probing cannot tell about a row, and compiled code can: above all, the values of bits that nvdisasm ignores.
+
+use crate::bits::{self, CLASS, PAYLOAD};
+use crate::learn::Model;
+use crate::line::Kind;
+
+/// On `sm_80` to `sm_89`, nvdisasm prints a descriptor register only when this bit is set.
+const SHOWS_DESCRIPTOR: u128 = 1 << 101;
+
+pub struct Habits {
+    /// Whether the compiler was seen to use the row.
+    pub seen: bool,
+    /// The spare bits that the compiler sets.
+    pub ones: u128,
+    /// The bits of a descriptor register that is not printed.
+    pub descriptor: u128,
+}
+
+/// The bits that most of a model's compiled words have set, if it has any.
+fn majority(model: &Model, compiled: &[u128]) -> Option<u128> {
+    let words: Vec<_> = compiled.iter().filter(|&&word| model.matches(word)).collect();
+    let is_usual = |bit: &u128| 2 * words.iter().filter(|&&word| word & bit != 0).count() > words.len();
+    (!words.is_empty()).then(|| bits::union(bits::each(model.spare).filter(is_usual)))
+}
+
+fn descriptor(model: &Model, kin: &[&Model]) -> Option<u128> {
+    let shown = kin.iter().find(|other| other.matches(model.base | SHOWS_DESCRIPTOR))?;
+    let index = shown.line.atoms.iter().position(|atom| atom.kind == Kind::Memory("desc"))?;
+    Some(shown.fields[index + 1].as_ref()?.mask).filter(|mask| mask & !model.spare == 0)
+}
+
+/// The value of a spare bit in a row that was never compiled. The nearest compiled row that ignores the bit decides.
+/// Failing that, a predicate that only other rows print is `PT`.
+fn inferred(bit: u128, model: &Model, kin: &[&Model], usual: &[Option<u128>]) -> u128 {
+    let distance = |other: &Model| {
+        let selectors = other.region.fixed & model.region.fixed;
+        (other.mnemonic() != model.mnemonic(), ((other.base ^ model.base) & selectors).count_ones())
+    };
+    let witnesses = kin.iter().zip(usual).filter(|(other, usual)| other.spare & bit != 0 && usual.is_some());
+    let witness = witnesses.min_by_key(|(other, _)| distance(other)).and_then(|(_, usual)| *usual);
+    let predicate = || {
+        let mut fields =
+            kin.iter().flat_map(|other| other.each_field().map(|(index, field)| (&other.line.atoms[index], field)));
+        let found = fields.find(|(atom, field)| {
+            atom.text.contains('P')
+                && field.positions.len() == 3
+                && field.mask & bit != 0
+                && field.mask & !model.spare == 0
+        });
+        found.map_or(0, |(_, field)| field.top())
+    };
+    witness.unwrap_or_else(predicate) & bit
+}
+
+/// The habits for each model, given a target's distinct compiled words.
+pub fn habits(models: &[Model], compiled: &[u128]) -> Vec<Habits> {
+    let mut by_class = vec![Vec::new(); CLASS as usize + 1];
+    compiled.iter().for_each(|&word| by_class[(word & CLASS) as usize].push(word));
+    let majorities: Vec<_> =
+        models.iter().map(|model| majority(model, &by_class[(model.base & CLASS) as usize])).collect();
+    let of = |(model, own): (&Model, &Option<u128>)| {
+        let is_kin = |(other, _): &(&Model, Option<u128>)| (other.base ^ model.base) & CLASS == 0;
+        let (kin, usual): (Vec<_>, Vec<_>) = models.iter().zip(majorities.iter().copied()).filter(is_kin).unzip();
+        let descriptor = descriptor(model, &kin).unwrap_or(0);
+        let spare = model.spare & PAYLOAD & !descriptor;
+        let ones = own.unwrap_or_else(|| bits::union(bits::each(spare).map(|bit| inferred(bit, model, &kin, &usual))));
+        Habits { seen: own.is_some(), ones: ones & spare, descriptor }
+    };
+    models.iter().zip(&majorities).map(of).collect()
+}

@@ -1,0 +1,129 @@
+//! Learns what every word of a target prints.
+//!
+//! Each opcode starts as one region. A region gets a model from flips of one word, and the model is tested on random
+//! words. Where it cannot hold, the region is split and each part starts again. So the models never overlap.
+
+mod field;
+mod group;
+mod model;
+mod refute;
+mod region;
+mod survey;
+mod sweep;
+
+use std::cmp::Reverse;
+use std::hash::BuildHasher;
+
+use fastrand::Rng;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+pub use field::Field;
+pub use group::{Group, MODIFIERS, Site};
+pub use model::{Model, Piece};
+use region::Region;
+use survey::Survey;
+
+use crate::Result;
+use crate::bits::{self, OPCODE, PAYLOAD, PLAIN, SCHEDULING};
+use crate::oracle::Oracle;
+
+/// Far more splits than an opcode needs when rows can describe it.
+const MAX_SPLITS: usize = 150;
+
+/// A region, and words to start from and to test with, the best first.
+struct Job {
+    region: Region,
+    words: Vec<u128>,
+}
+
+enum Outcome {
+    Empty,
+    Described(Model),
+    Split(Vec<Job>),
+    /// No row can describe the text, and so the region is left out.
+    Abandoned(u128, &'static str),
+}
+
+/// The models of a target. Compiled words, if any are given, are only further tests.
+pub fn learn(oracle: &Oracle, compiled: &[u128]) -> Result<Vec<Model>> {
+    let mut live = sweep::sweep(oracle)?;
+    let mut seen = FxHashSet::default();
+    for &word in compiled.iter().filter(|&&word| seen.insert(word & (OPCODE | bits::span(72, 101)))) {
+        live.entry(word & OPCODE).or_default().push(word & (OPCODE | PAYLOAD) | PLAIN);
+    }
+    let jobs = live.into_iter().map(|(opcode, words)| Job { region: Region::of_opcode(opcode), words }).collect();
+    let (mut models, mut splits) = (Vec::new(), FxHashMap::<u128, usize>::default());
+    let finish = |outcome| {
+        match outcome {
+            Outcome::Empty => {}
+            Outcome::Described(model) => models.push(model),
+            Outcome::Abandoned(word, text) => eprintln!("{}: left out words like {word:#034x} {text}", oracle.target),
+            Outcome::Split(jobs) => {
+                let opcode = jobs[0].region.value & OPCODE;
+                let count = splits.entry(opcode).or_default();
+                *count += 1;
+                if *count <= MAX_SPLITS {
+                    return jobs;
+                }
+                eprintln!("{}: left out words like {:#034x}, after many splits", oracle.target, jobs[0].region.value);
+            }
+        }
+        Vec::new()
+    };
+    oracle.run(jobs, |job| describe(oracle, job), finish)?;
+    models.sort_by_key(|model| (model.base & OPCODE, model.base));
+    Ok(models)
+}
+
+/// Keeps the valid words. For a whole opcode with none, it tries the neighbours of those with the fewest faults.
+async fn valid_words(oracle: &Oracle, job: &Job) -> Vec<u128> {
+    let is_whole = job.region.free() == PAYLOAD | SCHEDULING && job.region.excluded.is_empty();
+    let mut words = job.words.clone();
+    for _ in 0..4 {
+        let lines = oracle.lines(&words).await;
+        let mut printed: Vec<_> = words.iter().zip(lines).filter_map(|(&word, line)| Some((word, line?))).collect();
+        if !is_whole || printed.iter().any(|(_, line)| line.valid) {
+            printed.retain(|(_, line)| line.valid);
+            printed.sort_by_key(|(_, line)| Reverse(if is_whole { line.atoms.len() } else { 0 }));
+            return printed.into_iter().map(|(word, _)| word).collect();
+        }
+        printed.sort_by_key(|(_, line)| line.text.matches("INVALID").count() + line.text.matches("???").count());
+        let flips = || bits::each(PAYLOAD).flat_map(|bit| [bit, (bit | bit << 1) & PAYLOAD]);
+        words = printed.iter().take(2).flat_map(|(word, _)| flips().map(move |flip| word ^ flip)).collect();
+    }
+    Vec::new()
+}
+
+async fn describe(oracle: &Oracle, job: Job) -> Outcome {
+    let (mut known, region) = (valid_words(oracle, &job).await, job.region);
+    let mut survey = None;
+    for &word in known.iter().take(3) {
+        if survey.is_none() {
+            survey = Survey::near(oracle, &region, bits::replace(word, SCHEDULING & region.free(), PLAIN)).await;
+        }
+    }
+    let Some(survey) = survey else { return Outcome::Empty };
+    if survey.is_hopeless() {
+        return Outcome::Abandoned(survey.base, survey.line.text);
+    }
+    let parts = match survey.groups(oracle, &region, &mut known).await {
+        Err(parts) => parts,
+        Ok(groups) => {
+            let mut random = Rng::with_seed(FxBuildHasher.hash_one(&region));
+            let mut model = Model::new(oracle, region, survey, groups).await;
+            let Some(wrong) = model.counterexample(oracle, &mut random, &mut known).await else {
+                return Outcome::Described(model);
+            };
+            match model.split(oracle, wrong, &mut known).await {
+                Ok(parts) => parts,
+                Err(word) => {
+                    let line = oracle.lines(&[word]).await.remove(0);
+                    return Outcome::Abandoned(word, line.unwrap_or(model.line).text);
+                }
+            }
+        }
+    };
+    let job =
+        |region: Region| Job { words: known.iter().copied().filter(|&word| region.contains(word)).collect(), region };
+    Outcome::Split(parts.into_iter().map(job).collect())
+}

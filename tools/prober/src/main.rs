@@ -1,0 +1,146 @@
+//! Derives the tables for `sm_75` and later from nvdisasm, and checks them against it.
+//!
+//! `docs/modern-targets.md` describes the method and the commands.
+
+mod bits;
+mod compare;
+mod corpus;
+mod habits;
+mod learn;
+mod line;
+mod nvdisasm;
+mod oracle;
+mod row;
+mod specific;
+mod tables;
+
+use std::collections::BTreeSet;
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use asfermi::{Isa, Target};
+use clap::{Parser, Subcommand};
+
+use nvdisasm::Nvdisasm;
+use oracle::Oracle;
+use tables::{Tables, targets};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+
+/// Derives the tables for sm_75 and later from nvdisasm, and checks them against it.
+#[derive(Parser)]
+struct Options {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    nvdisasm: Nvdisasm,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Rewrites the rows of some targets in tables/modern. sm_90 brings sm_90a with it, and so on
+    Generate {
+        #[arg(required = true, value_parser = modern_target)]
+        targets: Vec<Target>,
+        /// Cubins, or folders of them, that show how the compiler sets the bits that nvdisasm ignores
+        #[arg(long, required = true, num_args = 1..)]
+        code: Vec<PathBuf>,
+        /// Where to keep nvdisasm's answers [default: target/probes]. Empty it when nvdisasm changes
+        #[arg(long)]
+        cache: Option<PathBuf>,
+    },
+    /// Draws random instructions from the tables, and has nvdisasm read them back
+    Verify {
+        /// [default: all]
+        #[arg(value_parser = modern_target)]
+        targets: Vec<Target>,
+        /// Instructions for each target
+        #[arg(long, default_value_t = 1_000_000)]
+        count: usize,
+        /// Chooses the instructions
+        #[arg(long, default_value_t = 1)]
+        seed: u64,
+    },
+    /// Decodes, prints and encodes compiled code, and compares the text with nvdisasm's
+    Compare {
+        /// Cubins, or folders of them
+        #[arg(required = true)]
+        code: Vec<PathBuf>,
+    },
+}
+
+fn modern_target(name: &str) -> std::result::Result<Target, String> {
+    let target = name.parse::<Target>().map_err(|error| error.to_string())?;
+    Some(target).filter(|target| targets::modern().contains(target)).ok_or("only sm_75 and later are probed".into())
+}
+
+fn main() -> ExitCode {
+    match run(Options::parse()) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Says whether all is well.
+fn run(Options { command, nvdisasm }: Options) -> Result<bool> {
+    let mut is_well = true;
+    match command {
+        Command::Generate { targets, code, cache } => {
+            let (corpus, cache) = (corpus::read(&code)?, cache.unwrap_or(Path::new(ROOT).join("target/probes")));
+            let mut tables = Tables::read(&Path::new(ROOT).join("tables/modern"))?;
+            for target in targets.into_iter().map(specific::fullest).collect::<BTreeSet<_>>() {
+                generate(&Oracle::new(&nvdisasm, target, &cache)?, &corpus, &mut tables)?;
+            }
+            tables.write()?;
+        }
+        Command::Verify { targets, count, seed } => {
+            for target in if targets.is_empty() { targets::modern() } else { targets } {
+                let mut random = fastrand::Rng::with_seed(seed);
+                let samples = Isa::of(target).samples(|| random.u64(..)).take(count);
+                let words: Vec<_> = samples.map(|instruction| (instruction.word(), 1)).collect();
+                is_well &= compare::compare(&nvdisasm, target, &words, false)?;
+            }
+        }
+        Command::Compare { code } => {
+            let corpus = corpus::read(&code)?;
+            if corpus.is_empty() {
+                return Err("there is no cubin for sm_75 or later".into());
+            }
+            for (target, words) in corpus {
+                is_well &= compare::compare(&nvdisasm, target, &Vec::from_iter(words), true)?;
+            }
+        }
+    }
+    Ok(is_well)
+}
+
+/// Replaces the rows of the oracle's target, and of the same one without its `a`.
+fn generate(oracle: &Oracle, corpus: &corpus::Corpus, tables: &mut Tables) -> Result<()> {
+    let family: Vec<_> =
+        targets::modern().into_iter().filter(|&other| specific::fullest(other) == oracle.target).collect();
+    let words = family.iter().filter_map(|target| corpus.get(target)).flat_map(|words| words.keys());
+    let compiled = Vec::from_iter(words.map(|word| word & (bits::OPCODE | bits::PAYLOAD)).collect::<BTreeSet<_>>());
+    if compiled.is_empty() {
+        return Err(format!("--code holds no cubin for {}", oracle.target).into());
+    }
+    let models = learn::learn(oracle, &compiled)?;
+    family.iter().for_each(|&target| tables.clear(target));
+    for (model, habits) in models.iter().zip(habits::habits(&models, &compiled)) {
+        for &target in &family {
+            let part = if target == oracle.target { Some(model.clone()) } else { specific::portable(model) };
+            match part.map(|part| part.row(&habits)) {
+                Some(Some(row)) => tables.add(target, model.mnemonic(), &row)?,
+                Some(None) => eprintln!("{target}: left out words like {:#034x} {}", model.base, model.line.text),
+                None => {}
+            }
+        }
+    }
+    Ok(())
+}

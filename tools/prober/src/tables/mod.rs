@@ -1,0 +1,150 @@
+//! Reads and rewrites `tables/modern`.
+//!
+//! The `form` rows and the enumerations are generated. All else is written by hand and kept: comments, definitions,
+//! each mnemonic's `op` line and its `show` rows.
+
+mod flat;
+pub mod targets;
+mod vocabulary;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+
+use asfermi::{Isa, Target};
+
+use crate::{Result, specific};
+use flat::{Flat, Notes};
+use vocabulary::Vocabulary;
+
+const ENUMERATIONS: &str = "names.isa";
+
+/// Random words of each row with which to look for two words that share a text.
+const TWIN_TRIES: usize = 400;
+
+pub struct Tables {
+    /// Each file's lines that are written by hand.
+    files: BTreeMap<PathBuf, Vec<String>>,
+    vocabulary: Vocabulary,
+    /// By mnemonic.
+    rows: BTreeMap<String, Vec<(Target, Flat, Notes)>>,
+}
+
+/// Rows that share a line.
+struct Line {
+    targets: Vec<Target>,
+    rows: Vec<(Flat, Notes)>,
+}
+
+fn mnemonic(line: &str) -> Option<&str> {
+    line.strip_prefix("op ")?.split_ascii_whitespace().next()
+}
+
+/// The rows that a line's alternatives stand for.
+fn unfold(line: &str) -> Vec<String> {
+    let parts = line.split_once(" < ").and_then(|(before, rest)| Some((before, rest.split_once(" >")?)));
+    let Some((before, (alternatives, after))) = parts else { return vec![line.into()] };
+    alternatives.split(" | ").map(|alternative| format!("{before} {alternative} {after}")).collect()
+}
+
+impl Tables {
+    pub fn read(folder: &std::path::Path) -> Result<Self> {
+        let mut texts = BTreeMap::new();
+        for entry in fs::read_dir(folder).map_err(|error| format!("{}: {error}", folder.display()))? {
+            let path = entry?.path();
+            if path.extension().is_some_and(|extension| extension == "isa") {
+                texts.insert(path.clone(), fs::read_to_string(path)?);
+            }
+        }
+        let mut tables = Self { files: BTreeMap::new(), vocabulary: Vocabulary::default(), rows: BTreeMap::new() };
+        texts.values().flat_map(|text| text.lines()).for_each(|line| tables.vocabulary.add(line));
+        for (path, text) in texts {
+            let (mut kept, mut current) = (Vec::new(), "");
+            for line in text.lines().filter(|line| !line.starts_with("enum ")) {
+                current = mnemonic(line).unwrap_or(current);
+                let Some(rows) = line.trim_start().strip_prefix("form ") else {
+                    kept.push(line.to_owned());
+                    continue;
+                };
+                for target in targets::of_line(rows) {
+                    for row in unfold(&tables.vocabulary.expand(rows, target)) {
+                        tables.add(target, current, &row)?;
+                    }
+                }
+            }
+            tables.files.insert(path, kept);
+        }
+        Ok(tables)
+    }
+
+    pub fn clear(&mut self, target: Target) {
+        self.rows.values_mut().for_each(|rows| rows.retain(|row| row.0 != target));
+    }
+
+    pub fn add(&mut self, target: Target, mnemonic: &str, row: &str) -> Result<()> {
+        let (flat, notes) = Flat::parse(row.split_ascii_whitespace()).ok_or_else(|| format!("bad row `{row}`"))?;
+        self.rows.entry(mnemonic.into()).or_default().push((target, flat, notes));
+        Ok(())
+    }
+
+    pub fn write(mut self) -> Result<()> {
+        let described: Vec<_> = self.files.values().flatten().filter_map(|line| mnemonic(line)).collect();
+        let missing: Vec<_> = self.rows.keys().map(String::as_str).filter(|name| !described.contains(name)).collect();
+        if !missing.is_empty() {
+            return Err(format!("write an `op` line for each of these, and run again: {}", missing.join(" ")).into());
+        }
+        let rows = std::mem::take(&mut self.rows);
+        let mut lines: BTreeMap<_, _> =
+            rows.into_iter().map(|(mnemonic, rows)| (mnemonic, self.arrange(rows))).collect();
+        let draft: Vec<_> = self.texts(&lines).into_iter().map(|(_, text)| &*text.leak()).collect();
+        for target in targets::modern().into_iter().filter(|&target| specific::fullest(target) == target) {
+            let isa = Box::leak(Box::new(Isa::new(target, &draft)));
+            for (mnemonic, lines) in &mut lines {
+                let mut random = fastrand::Rng::with_seed(1);
+                let twins = isa.twins(mnemonic, TWIN_TRIES, || random.u64(..));
+                let rows =
+                    lines.iter_mut().filter(|line| line.targets.contains(&target)).flat_map(|line| &mut line.rows);
+                rows.enumerate().for_each(|(position, (_, notes))| notes.twin |= twins.contains(&position));
+            }
+        }
+        Ok(self.texts(&lines).into_iter().try_for_each(|(path, text)| fs::write(path, text))?)
+    }
+
+    /// States each row once for all its targets. Those that the compiler uses come first, and so win a shared text.
+    fn arrange(&mut self, rows: Vec<(Target, Flat, Notes)>) -> Vec<Line> {
+        let mut shared = BTreeMap::<Flat, (Vec<Target>, bool)>::new();
+        for (target, mut flat, notes) in rows {
+            for text in flat.modifiers.iter_mut().chain(&mut flat.operands) {
+                *text = self.vocabulary.abbreviate(text, target);
+            }
+            let (targets, seen) = shared.entry(flat).or_default();
+            targets.insert(targets.partition_point(|&other| other < target), target);
+            *seen |= notes.seen;
+        }
+        let mut lines = BTreeMap::<_, Line>::new();
+        for (flat, (targets, seen)) in shared {
+            let key = (flat.class, flat.modifiers.clone(), flat.guard.clone(), targets.clone());
+            let line = lines.entry(key).or_insert(Line { targets, rows: Vec::new() });
+            line.rows.push((flat, Notes { seen, twin: false }));
+        }
+        let mut lines: Vec<_> = lines.into_values().collect();
+        lines.iter_mut().for_each(|line| line.rows.sort_by_key(|(flat, notes)| (!notes.seen, flat.operands.len())));
+        lines.sort_by_key(|line| !line.rows[0].1.seen);
+        lines
+    }
+
+    fn texts(&self, lines: &BTreeMap<String, Vec<Line>>) -> Vec<(&PathBuf, String)> {
+        let text = |path: &PathBuf, kept: &[String]| {
+            let mut text = String::new();
+            for line in kept {
+                text.extend([line, "\n"]);
+                for Line { targets, rows } in mnemonic(line).and_then(|name| lines.get(name)).into_iter().flatten() {
+                    let rows: Vec<_> = rows.iter().map(|(flat, notes)| (flat, *notes)).collect();
+                    text += &format!("  form {}\n", flat::fold(&rows, &targets::describe(targets)));
+                }
+            }
+            if path.ends_with(ENUMERATIONS) { text + &self.vocabulary.enumerations() } else { text }
+        };
+        self.files.iter().map(|(path, kept)| (path, text(path, kept))).collect()
+    }
+}
