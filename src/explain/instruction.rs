@@ -16,7 +16,7 @@ pub(crate) fn instruction(instruction: Instruction, address: u64, syntax: Syntax
         ("Word", layout::hex(form, word)),
         ("Form", format!("`{}`", form.signature())),
         ("Targets", layout::targets(form)),
-        ("Rests on", layout::evidence(form).into()),
+        ("Rests on", layout::evidence(form).1.into()),
         ("Reads", registers(instruction, Role::reads)),
         ("Writes", registers(instruction, Role::writes)),
     ]);
@@ -69,7 +69,15 @@ fn describe(instruction: Instruction, purpose: Purpose, style: &Style<'_>) -> (S
         Purpose::Value(index) => {
             let (slot, text) = (&form.slots[index], instruction.value_text(index, style));
             let meaning = match slot.kind {
-                Kind::Register(_) => format!("`{text}`, {}", layout::role_name(slot)),
+                Kind::Register(_) => {
+                    let mut meaning = format!("`{text}`");
+                    instruction.accesses(|access| {
+                        if access.slot == Some(index as u8) {
+                            meaning += &format!(", {}", layout::role_name(access.role));
+                        }
+                    });
+                    meaning
+                }
                 Kind::Relative => format!("`{text}`, stored as a distance from the next instruction"),
                 _ if slot.scale > 1 => format!("`{text}`, stored in units of {}", slot.scale),
                 _ => format!("`{text}`"),
@@ -85,7 +93,7 @@ fn chosen(choice: &Choice, word: u128) -> String {
         "" => {
             let others = choice.names.values().filter_map(|value| choice.names.explicit(value));
             let others: Vec<_> = others.filter(|name| !name.is_empty()).map(|name| format!("`.{name}`")).collect();
-            if others.is_empty() { "none".into() } else { format!("not {}", others.join(", ")) }
+            if others.is_empty() || others.len() > 3 { "none".into() } else { format!("not {}", others.join(", ")) }
         }
         name => format!("`.{name}`"),
     }

@@ -1,7 +1,8 @@
 //! Where the fields of a form lie, and the words for what a form is.
 
 use crate::Target;
-use crate::isa::table::{Bits, Choice, Form, Kind, Sign, Slot, includes};
+use crate::isa::Role;
+use crate::isa::table::{Bits, Choice, Form, Kind, Sign, includes};
 
 /// What a field is for. Numbers are indexes into the form's slots.
 #[derive(Clone, Copy)]
@@ -40,7 +41,7 @@ pub(super) fn operand_name(form: &Form, index: usize) -> String {
     };
     match slot.kind {
         _ if slot.bracket == 0 || matches!(slot.kind, Kind::Memory(_)) => name,
-        _ if !slot.name.is_empty() => format!("{name} {}", slot.name),
+        _ if !slot.name.is_empty() => slot.name.into(),
         _ if slot.bracket < operand.bracket && matches!(operand.kind, Kind::Memory("c" | "cx")) => name + " bank",
         _ if slot.bracket < operand.bracket => name + " descriptor",
         Kind::Register(_) => name + " base",
@@ -56,21 +57,22 @@ pub(super) fn sign_name(sign: Sign) -> &'static str {
     }
 }
 
-pub(crate) fn role_name(slot: &Slot) -> &'static str {
-    match (slot.role.reads(), slot.role.writes()) {
-        (true, true) => "read and written",
-        (true, false) => "read",
-        (false, _) => "written",
+pub(crate) fn role_name(role: Role) -> &'static str {
+    match role {
+        Role::Read => "read",
+        Role::Write => "written",
+        Role::ReadWrite => "read and written",
     }
 }
 
-/// What a Fermi form rests on.
-pub(super) fn evidence(form: &Form) -> &'static str {
+/// What a form rests on, in a word and in full.
+pub(super) fn evidence(form: &Form) -> (&'static str, &'static str) {
     match form.evidence {
-        "listing" => "an NVIDIA listing",
-        "compiler" => "NVIDIA's compiler",
-        "notes" => "third-party notes only",
-        _ => "",
+        "listing" => ("listing", "an NVIDIA listing"),
+        "compiler" => ("compiler", "NVIDIA's compiler"),
+        "notes" => ("notes", "third-party notes only"),
+        _ if form.isa.target().is_fermi() => ("", ""),
+        _ => ("nvdisasm", "what nvdisasm prints"),
     }
 }
 

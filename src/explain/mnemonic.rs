@@ -35,7 +35,7 @@ pub(super) fn describe(meaning: &str, mut rows: Vec<&'static Form>) -> Page {
 
     let form = |form: &&Form| {
         let signature = format!("`{}`", form.signature());
-        [layout::hex(form, form.opcode), layout::targets(form), form.evidence.into(), signature]
+        [layout::hex(form, form.opcode), layout::targets(form), layout::evidence(form).0.into(), signature]
     };
     page.table(["Opcode", "Targets", "Evidence", "Form"], distinct(rows.iter().map(form)));
 
@@ -54,9 +54,9 @@ fn distinct<T: Ord + Clone>(items: impl Iterator<Item = T>) -> Vec<T> {
 
 fn field(form: &Form, bits: Bits, purpose: Purpose) -> [String; 3] {
     let name = |index| layout::operand_name(form, index);
-    let titled = |owner: String, names: &Names| match names.title {
-        "" => owner,
-        title => format!("{owner} `<{title}>`"),
+    let titled = |owner: String, names: &Names| match form.title_of(names) {
+        None => owner,
+        Some(title) => format!("{owner} `<{title}>`"),
     };
     let (name, values) = match purpose {
         Purpose::Guard => ("guard".into(), "a predicate; the top bit negates it".into()),
@@ -65,7 +65,7 @@ fn field(form: &Form, bits: Bits, purpose: Purpose) -> [String; 3] {
         Purpose::Sign(index, sign) => (name(index) + " sign", format!("1 {}", layout::sign_name(sign))),
         Purpose::Value(index) => match form.slots[index].kind {
             Kind::Word(names) => (titled(name(index), names), list(names, "")),
-            _ => (name(index), value(&form.slots[index])),
+            _ => (name(index), value(form, &form.slots[index])),
         },
     };
     [bits.to_string(), name, values]
@@ -84,8 +84,10 @@ fn list(names: &Names, prefix: &str) -> String {
     named.iter().map(entry).chain(rest).collect::<Vec<_>>().join(", ")
 }
 
-fn value(slot: &Slot) -> String {
+fn value(form: &Form, slot: &Slot) -> String {
     let kind = match slot.kind {
+        // From sm_75 on, what happens to a register is worked out for each instruction, and is not in its form.
+        Kind::Register(file) if !form.isa.target().is_fermi() => format!("`{}`", file.prefix()),
         Kind::Register(file) => {
             let group = match slot.width {
                 Width::Fixed(1) => String::new(),
@@ -95,7 +97,7 @@ fn value(slot: &Slot) -> String {
                     format!(", up to {} registers by field {bits}", most.unwrap_or(1))
                 }
             };
-            format!("`{}`, {}{group}", file.prefix(), layout::role_name(slot))
+            format!("`{}`, {}{group}", file.prefix(), layout::role_name(slot.role))
         }
         Kind::Float(format) if slot.bits.width() < format.width() => {
             format!("the top {} bits of a {}-bit float", slot.bits.width(), format.width())

@@ -39,6 +39,15 @@ fn a_mnemonic_shows_its_forms_and_fields() {
 }
 
 #[test]
+fn a_modern_instruction_shows_its_control_bits_and_true_roles() {
+    let arguments = ["--arch", "sm_90", "[B0-----:R-:W2:Y:S04] LDS.64 R2, [R6+0x10]"];
+    let parts = ["Writes R2-R3", "R2, written", "R6, read", "110-112 0x2 write barrier", "waits for barriers 0"];
+    assert_says(&arguments, 0, &parts);
+    assert_says(&["--arch", "sm_90", "ISETP"], 0, &["LT|EQ|LE|GT|NE|GE"]);
+    assert_says(&["--arch", "sm_90", "LOP.AND R0, R1, R2"], 1, &["`LOP3.LUT`"]);
+}
+
+#[test]
 fn bad_input_is_told_what_was_likely_meant() {
     assert_says(&["FFAM"], 1, &["did you mean `FFMA`"]);
     assert_says(&["SHFL"], 1, &["sm_20 has no `SHFL`"]);

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::foreign;
 use crate::isa::text::{Statement, class};
-use crate::isa::{Isa, Problem, closest, fermi};
+use crate::isa::{Isa, Problem, closest};
 use crate::{Syntax, Target};
 
 /// Instructions whose second and third operands may change places.
@@ -37,7 +38,7 @@ impl Isa {
             [] => Problem::new(range.clone(), format!("unknown instruction `{mnemonic}`")),
             _ => Problem::new(range.clone(), format!("{} has no `{mnemonic}`", self.target())),
         };
-        if let Some(instead) = fermi::instead_of(mnemonic).filter(|_| self.target().is_fermi()) {
+        if let Some(instead) = foreign::instead_of(mnemonic, self.target()) {
             return problem.help(instead);
         }
         if !others.is_empty() {

@@ -3,6 +3,7 @@
 mod advice;
 mod bind;
 mod choices;
+mod foreign;
 mod memo;
 mod miss;
 mod number;

@@ -58,27 +58,3 @@ pub(crate) fn barrier(instruction: &Instruction) -> Option<u32> {
         _ => None,
     })
 }
-
-/// What to write for a name that is known from PTX, a CPU or a later GPU.
-pub(super) fn instead_of(mnemonic: &str) -> Option<&'static str> {
-    Some(match mnemonic {
-        "ADD" | "IADD3" => "`IADD`, `FADD` and `DADD` add two integers, floats or doubles",
-        "SUB" | "FSUB" | "DSUB" => "negate a source of `IADD`, `FADD` or `DADD`, as in `FADD R0, R1, -R2`",
-        "MUL" => "`IMUL`, `FMUL` and `DMUL` multiply integers, floats and doubles",
-        "MAD" | "FMA" | "FMAD" | "XMAD" => "`IMAD`, `FFMA` and `DFMA` multiply and add integers, floats and doubles",
-        "DIV" | "FDIV" | "IDIV" | "DDIV" => "there is no division: multiply by the reciprocal from `MUFU.RCP`",
-        "RCP" | "RSQ" | "SIN" | "COS" | "EX2" | "LG2" => "it is a function of `MUFU`, as in `MUFU.RCP R0, R1`",
-        "SQRT" | "FSQRT" => "there is no square root: follow `MUFU.RSQ` with `MUFU.RCP`",
-        "AND" | "OR" | "XOR" | "LOP3" => "write `LOP.AND`, `LOP.OR` or `LOP.XOR`, or `PSETP` for predicates",
-        "NOT" => "write `LOP.PASS_B R0, RZ, ~R1`",
-        "NEG" | "ABS" | "IABS" | "FABS" => "put the sign on the source, as in `I2I.S32.S32 R0, |R1|` or `F2F R0, -R1`",
-        "MIN" | "MAX" => "`IMNMX`, `FMNMX` and `DMNMX` take the smaller with `pt`, and the larger with `!pt`",
-        "SETP" | "CMP" => "`ISETP`, `FSETP` and `DSETP` compare integers, floats and doubles",
-        "CVT" => "`F2F`, `F2I`, `I2F` and `I2I` convert between floats and integers",
-        "LEA" => "`ISCADD` shifts and adds",
-        "LDG" | "STG" => "`LD` and `ST` reach global memory on this target",
-        "CALL" => "write `CAL`",
-        "SYNC" | "BSYNC" | "BSSY" => "`SSY` says where to reconverge, and `.S` does it, as in `NOP.S`",
-        _ => return None,
-    })
-}

@@ -5,33 +5,35 @@ use crate::Syntax;
 use crate::isa::File;
 use crate::isa::table::{Choice, Form, Kind, Limit, Names, Presence, Sign};
 
-/// Longer lists of names are given by their title.
-const MAX_LISTED: usize = 4;
-
-fn alternatives(names: &Names) -> String {
-    let printed = names.values().filter_map(|value| names.printed(value, Syntax::Cuda5));
-    let printed: Vec<_> = printed.filter(|name| !name.is_empty()).collect();
-    match printed.len() {
-        ..=MAX_LISTED => printed.join("|"),
-        _ if !names.title.is_empty() => format!("<{}>", names.title),
-        _ => format!("{}|...", printed[..MAX_LISTED - 1].join("|")),
-    }
-}
-
-fn choices(choices: &[Choice]) -> String {
-    let describe = |choice: &Choice| match (alternatives(choice.names), choice.names.omitted()) {
-        (names, _) if names.is_empty() => names,
-        (names, Some(_)) => format!("{{.{names}}}"),
-        (names, None) if names.contains('|') => format!(".({names})"),
-        (names, None) => format!(".{names}"),
-    };
-    choices.iter().map(describe).collect()
-}
-
 impl Form {
+    /// The name by which a long enumeration is known. Generated tables have none worth reading.
+    pub(crate) fn title_of(&self, names: &Names) -> Option<&'static str> {
+        Some(names.title).filter(|title| !title.is_empty() && self.isa.target().is_fermi())
+    }
+
+    fn alternatives(&self, names: &Names) -> String {
+        let printed = names.values().filter_map(|value| names.printed(value, Syntax::Cuda5));
+        let printed: Vec<_> = printed.filter(|name| !name.is_empty()).collect();
+        match (printed.len(), self.title_of(names)) {
+            (5.., Some(title)) => format!("<{title}>"),
+            (9.., None) => format!("{}|...", printed[..3].join("|")),
+            _ => printed.join("|"),
+        }
+    }
+
+    fn choices(&self, choices: &[Choice]) -> String {
+        let describe = |choice: &Choice| match (self.alternatives(choice.names), choice.names.omitted()) {
+            (names, _) if names.is_empty() => names,
+            (names, Some(_)) => format!("{{.{names}}}"),
+            (names, None) if names.contains('|') => format!(".({names})"),
+            (names, None) => format!(".{names}"),
+        };
+        choices.iter().map(describe).collect()
+    }
+
     /// Such as `FADD{.FTZ} Rd{.CC}, {-}Ra, f20`. What stands in braces may be left out.
     pub(crate) fn signature(&self) -> String {
-        let mut text = format!("{}{}", self.mnemonic, choices(&self.modifiers));
+        let mut text = format!("{}{}", self.mnemonic, self.choices(&self.modifiers));
         for (position, &index) in self.operands[..self.visible.into()].iter().enumerate() {
             text += if position == 0 || self.slots[usize::from(index)].space { " " } else { ", " };
             text += &self.slot_signature(index.into());
@@ -58,7 +60,7 @@ impl Form {
             Kind::Float(format) => format!("f{}", format.width()),
             Kind::Relative | Kind::Absolute => "target".into(),
             Kind::Set => "set".into(),
-            Kind::Word(names) => alternatives(names),
+            Kind::Word(names) => self.alternatives(names),
             Kind::Memory(prefix) => {
                 let bracket = |bracket| {
                     let terms = (index + 1..).zip(self.terms(index)).filter(|(_, term)| term.bracket == bracket);
@@ -70,7 +72,7 @@ impl Form {
         let signs = Sign::ALL.into_iter().filter(|&sign| slot.signs[sign as usize].is_some());
         let signs: String = signs.map(|sign| format!("{{{}}}", sign.symbol())).collect();
         let bar = if slot.signs[Sign::Absolute as usize].is_some() { "{|}" } else { "" };
-        let text = format!("{signs}{value}{bar}{}", choices(&slot.suffixes));
+        let text = format!("{signs}{value}{bar}{}", self.choices(&slot.suffixes));
         if slot.presence == Presence::Required || slot.bracket > 0 { text } else { format!("{{{text}}}") }
     }
 }

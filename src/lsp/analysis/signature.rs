@@ -69,7 +69,9 @@ impl Analysis {
         let signatures = fits.into_iter().map(|Fit { form, positions }| {
             let parameters = form.operands[..form.visible.into()].iter().map(|&index| {
                 let slot = &form.slots[usize::from(index)];
-                (form.slot_signature(index.into()), matches!(slot.kind, Kind::Register(_)).then(|| role_name(slot)))
+                // Only Fermi's forms hold the roles of their registers.
+                let has_role = matches!(slot.kind, Kind::Register(_)) && form.isa.target().is_fermi();
+                (form.slot_signature(index.into()), has_role.then(|| role_name(slot.role)))
             });
             Signature { meaning, active: positions[0], ..Signature::new(form.signature(), parameters) }
         });
