@@ -28,7 +28,9 @@ pub(crate) fn instruction(instruction: Instruction, address: u64, syntax: Syntax
         .collect();
     fields.extend(instruction.control().into_iter().flat_map(control_fields));
     let named = fields.iter().fold(0, |mask, (bits, _)| mask | bits.mask());
-    fields.extend(fixed_runs(form, named).map(|bits| (bits, ("fixed".into(), String::new()))));
+    for (mask, name, meaning) in [(!form.spare, "fixed", ""), (form.spare, "spare", "nvdisasm ignores these")] {
+        fields.extend(runs(form, mask & !named).map(|bits| (bits, (name.into(), meaning.into()))));
+    }
     fields.sort_by_key(|(bits, _)| bits.mask().trailing_zeros());
     let row = |(bits, (name, meaning)): (Bits, _)| match bits.width() {
         1 => [bits.to_string(), bits.get(word).to_string(), name, meaning],
@@ -116,9 +118,9 @@ fn control_fields(control: Control) -> [(Bits, (String, String)); 5] {
     .map(|(low, length, name, meaning)| (Bits::run(low, length), (name.into(), meaning)))
 }
 
-/// The runs of bits that lie outside the `named` ones.
-fn fixed_runs(form: &Form, named: u128) -> impl Iterator<Item = Bits> {
-    let fixed: Vec<_> = (0..8 * form.size).filter(|bit| named >> bit & 1 == 0).collect();
-    let runs = fixed.chunk_by(|left, right| left + 1 == *right).flat_map(|run| run.chunks(64));
+/// The runs of a mask's bits that lie in a form's word.
+fn runs(form: &Form, mask: u128) -> impl Iterator<Item = Bits> {
+    let set: Vec<_> = (0..8 * form.size).filter(|bit| mask >> bit & 1 == 1).collect();
+    let runs = set.chunk_by(|left, right| left + 1 == *right).flat_map(|run| run.chunks(64));
     runs.map(|run| Bits::run(run[0], run.len() as u8)).collect::<Vec<_>>().into_iter()
 }

@@ -46,12 +46,13 @@ impl Form {
         let slot = &self.slots[index];
         let width = slot.bits.width() + slot.scale.ilog2();
         let value = match slot.kind {
-            Kind::Register(_) if matches!(slot.limits[..], [Limit::Is(_)]) => {
+            Kind::Register(_) if slot.bits.width() == 0 || matches!(slot.limits[..], [Limit::Is(_)]) => {
                 slot.register(self.opcode).map(|only| only.to_string()).unwrap_or_default()
             }
             Kind::Register(file) if slot.name.is_empty() => format!("{}n", file.prefix()),
             Kind::Register(File::Predicate) => format!("P{}", slot.name.trim_start_matches('p')),
             Kind::Register(file) => format!("{}{}", file.prefix(), slot.name),
+            Kind::Unsigned | Kind::Signed | Kind::Decimal if slot.bits.width() == 0 => format!("{:#x}", slot.bias),
             Kind::Unsigned | Kind::Decimal if slot.name.len() > 1 && !slot.hidden => format!("{}:u{width}", slot.name),
             Kind::Unsigned | Kind::Decimal => format!("u{width}"),
             Kind::Signed => format!("s{width}"),
