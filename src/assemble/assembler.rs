@@ -6,13 +6,18 @@ use rayon::prelude::*;
 
 use super::code::Code;
 use super::container::{self, Container};
+use super::directives::{self, Stage};
+use super::expand::{Echo, Expander, Files};
 use super::input::{self, Input};
+use super::listing::Listing;
+use super::names::Names;
 use super::parsers::Current;
-use super::{Assembly, DefaultParser, Index, Line, Machine, Options, Output, Result, Schedule, Unit};
+use super::scopes::Scopes;
+use super::{Assembly, DefaultParser, Index, Line, Machine, Options, Output, Result, Schedule, Unit, UnitKind};
 use crate::check;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::isa::Isa;
-use crate::source::{Edit, Place, Source, Span, Text};
+use crate::source::{Rewrite, Source, Span, Text};
 use crate::target::Target;
 
 /// Reads the lines between a directive such as `!Constant` and its end.
@@ -31,6 +36,12 @@ pub struct Assembler {
     pub(super) isa: &'static Isa,
     pub(super) input: Input,
     pub(super) parsers: Current,
+    pub(super) expander: Expander,
+    pub(super) files: Files,
+    pub(super) scopes: Scopes,
+    pub(super) names: Names,
+    pub(super) listing: Listing,
+    pub(super) echo: Option<Echo>,
     pub(super) code: Code,
     pub(super) container: Container,
     /// While it is set, every line but a directive goes to it.
@@ -55,13 +66,19 @@ impl Assembler {
         options.source_map |= options.index || options.debug_lines;
         let mut assembler = Self {
             isa: Isa::of(options.target),
-            input: Input::new(source),
+            input: Input::new(source, options.index),
+            echo: options.expand.then(Echo::default),
             diagnostics: Diagnostics::new(options.strict),
             index: options.index.then(Index::default),
             initial: options.clone(),
             options,
             settings: Settings::default(),
             parsers: Current::default(),
+            expander: Expander::default(),
+            files: Files::default(),
+            scopes: Scopes::default(),
+            names: Names::default(),
+            listing: Listing::default(),
             code: Code::default(),
             container: Container::default(),
             data: None,
@@ -73,13 +90,17 @@ impl Assembler {
         assembler
     }
 
-    /// The original lets `!Arch` and `!Machine` stand anywhere, so a late one makes the run start again with its value.
-    pub(super) fn restart(&self) -> Option<Self> {
-        self.settings.changed_late.then(|| {
-            let mut again = Self::new(&self.input.frame.origin.source, self.initial.clone());
-            again.settings = Settings { are_used: false, changed_late: false, ..self.settings.clone() };
-            again
-        })
+    /// A new run, if this one has learnt something that it needed from the start: a late `!Arch` or `!Machine`, which the
+    /// original allows anywhere, or a register that is used by number after a name was given it.
+    pub(super) fn restart(&mut self) -> Option<Self> {
+        let registers =
+            if self.settings.changed_late { Default::default() } else { self.names.registers.for_second_run()? };
+        let mut again = Self::new(&self.input.root, self.initial.clone());
+        again.settings = Settings { are_used: false, changed_late: false, ..self.settings.clone() };
+        again.names.registers = registers;
+        again.files = std::mem::take(&mut self.files);
+        again.input.allow(again.files.bytes());
+        Some(again)
     }
 
     /// The GPU that is being assembled for.
@@ -94,15 +115,22 @@ impl Assembler {
 
     /// Records an error or a warning, and goes on.
     pub fn report(&mut self, diagnostic: Diagnostic) {
-        self.diagnostics.push(diagnostic);
-        self.input.stopped |= self.diagnostics.is_full() && !self.options.index;
+        // What follows from giving up is not worth saying.
+        if !self.input.stopped {
+            self.diagnostics.push(diagnostic);
+            self.input.stopped = self.diagnostics.is_full() && !self.options.index;
+        }
+    }
+
+    /// Reports the error of a step, after which the caller goes on.
+    pub(super) fn attempt<T>(&mut self, step: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
+        step(self).map_err(|error| self.report(error)).ok()
     }
 
     /// Records an error after which reading on would be of no use.
     pub(super) fn give_up(&mut self, error: Diagnostic) {
-        if !std::mem::replace(&mut self.input.stopped, true) {
-            self.report(error);
-        }
+        self.report(error);
+        self.input.stopped = true;
     }
 
     pub(super) fn has_errors(&self) -> bool {
@@ -120,15 +148,31 @@ impl Assembler {
 
     /// Assembles a line with the current line parser, and reports what is wrong with it.
     pub fn parse_line(&mut self, line: &Line) {
-        if let Err(error) = self.parse_text(line.text()) {
-            self.report(error);
-        }
+        let is_default = self.parsers.line.is_none() && self.data.is_none();
+        let text = if is_default && line.starts_with_comment() { self.read_comments(line) } else { line.text() };
+        self.attempt(|assembler| {
+            let may_be_heading = is_default && !text.is_empty() && !text.starts_with('!');
+            may_be_heading.then(|| assembler.heading(text)).flatten().unwrap_or_else(|| assembler.parse_text(text))
+        });
+        self.listing.line = None;
     }
 
-    fn parse_text(&mut self, line: Text<'_>) -> Result {
+    pub(super) fn parse_text(&mut self, line: Text<'_>) -> Result {
+        let name = if line.starts_with('!') { directives::split(line).0.as_str() } else { "" };
+        let is_raw =
+            || name.get(1..).and_then(|name| self.builtin(name)).is_some_and(|found| found.stage == Stage::Raw);
+        let mut rewrite = if self.may_replace(&line) && !is_raw() {
+            self.replace_from(line, name.len())?
+        } else {
+            Rewrite::new(line)
+        };
+        let line = rewrite.text().trimmed();
         match self.data {
             _ if line.is_empty() => Ok(()),
-            Some(parse) if !line.starts_with('!') => parse(self, line),
+            Some(parse) if !line.starts_with('!') => {
+                self.echo(&line);
+                parse(self, line)
+            }
             _ => self.parsers.line.clone().as_deref().unwrap_or(&DefaultParser).parse(self, line),
         }
     }
@@ -143,21 +187,25 @@ impl Assembler {
         self.parsers.directive.clone().as_deref().unwrap_or(&DefaultParser).parse(self, directive)
     }
 
-    /// Assembles one instruction or directive that a parser has made, with the default parsers. Messages about it mark
-    /// `origin`.
+    /// Assembles one instruction or directive that a parser has made. Messages about it mark `origin`.
+    ///
+    /// It may use named registers and variables. Braces, definitions, macros and pseudo-instructions are not expanded in it.
     pub fn emit(&mut self, origin: Text<'_>, statement: &str) -> std::result::Result<(), Diagnostic> {
-        let edits = [Edit { old: 0..origin.len(), new: 0..statement.len() }];
-        let text = Text::new(Place::Rewritten { parent: &origin, buffer: statement, edits: &edits }).trimmed();
-        if text.starts_with('!') {
-            super::DirectiveParser::parse(&DefaultParser, self, text)
-        } else {
-            super::InstructionParser::parse(&DefaultParser, self, text)
-        }
+        let mut rewrite = Rewrite::new(origin);
+        rewrite.replace(0..origin.len(), statement);
+        let text = rewrite.text().trimmed();
+        if text.starts_with('!') { directives::run(self, text) } else { self.instruction(text) }
     }
 
     /// Postprocess: closes what is open, sets control bits, and lays the output out.
     pub(super) fn finish(mut self) -> Assembly {
+        self.abandon_blocks(0);
         let mut units = self.take_units();
+        if self.names.registers.have_clashed() {
+            self.report(Diagnostic::error(
+                "the registers that are used by number change from one run of a parser to the next",
+            ));
+        }
         if self.machine() == Machine::Bits32 && !self.target().is_fermi() {
             let error = Diagnostic::error(format!("{} has no 32-bit mode", self.target()));
             self.report(self.settings.machine.iter().cloned().fold(error, Diagnostic::at));
@@ -169,20 +217,23 @@ impl Assembler {
             // What was left unread may define what seems to be missing.
             _ if self.input.stopped => Vec::new(),
             Output::Cubin if !self.settings.are_used && !self.has_errors() && !self.options.index => {
-                let error = Diagnostic::error(format!("`{}` holds no kernel", self.input.frame.origin.source.name()));
+                let error = Diagnostic::error(format!("`{}` holds no kernel", self.input.root.name()));
                 self.report(error.with_help("write instructions between `!Kernel NAME` and `!EndKernel`"));
                 Vec::new()
             }
             Output::Cubin => container::build(&mut self, &mut units),
             Output::Code => self.join_code(&units),
         };
+        if let Some(index) = &mut self.index {
+            index.find_uses(std::iter::once(&self.input.root).chain(&self.files.included));
+        }
         Assembly {
+            expanded: self.take_echo().filter(|_| !self.has_errors()),
             bytes: (!self.has_errors()).then_some(bytes),
             target: self.target(),
             diagnostics: self.diagnostics.finish(),
             units,
-            includes: Vec::new(),
-            expanded: None,
+            includes: self.files.included,
             index: self.index.unwrap_or_default(),
         }
     }
@@ -201,7 +252,9 @@ impl Assembler {
     }
 
     fn join_code(&mut self, units: &[Unit]) -> Vec<u8> {
-        for unit in units {
+        // Expanded source may name symbols, although its bare code cannot hold them.
+        for unit in units.iter().filter(|unit| !self.options.expand || unit.kind == UnitKind::Bare).collect::<Vec<_>>()
+        {
             for used in &unit.symbols {
                 self.report(unit.unknown_label(&used.name, &used.span).with_note("bare code has no symbols"));
             }

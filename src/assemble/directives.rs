@@ -1,7 +1,8 @@
 //! Finds a directive by its name, and carries out those that shape code.
 
+use super::arguments::find_unquoted;
 use super::parsers::Current;
-use super::{Arguments, Assembler, Machine, Result, UnitKind, container};
+use super::{Arguments, Assembler, Machine, Result, UnitKind, container, expand, names};
 use crate::diagnostic::{Diagnostic, shorten};
 use crate::isa::Isa;
 use crate::source::{Span, Text};
@@ -45,7 +46,9 @@ impl Builtin {
     }
 
     pub(crate) fn all() -> impl Iterator<Item = &'static Self> {
-        [DIRECTIVES, container::DIRECTIVES, Current::DIRECTIVES].into_iter().flatten()
+        [DIRECTIVES, container::DIRECTIVES, expand::DIRECTIVES, names::DIRECTIVES, Current::DIRECTIVES]
+            .into_iter()
+            .flatten()
     }
 
     pub(crate) fn named(name: &str) -> Option<&'static Self> {
@@ -66,11 +69,11 @@ const DIRECTIVES: &[Builtin] = &[
     }),
     Builtin::new("Align", "0|8|N", "Pads with NOP until the address ends in 0 or 8, or is a multiple of N", align),
     Builtin::new("RawInstruction", "LOW [HIGH]", "Emits 32-bit words, lowest first; four from sm_75 on", raw),
-    Builtin::new("Arch", "sm_XX", "Sets the target", |assembler, arguments| {
+    Builtin::expanding("Arch", "sm_XX", "Sets the target", |assembler, arguments| {
         let name = arguments.word("a target such as `sm_20`")?;
         assembler.set_target(read_target(name)?, name)
     }),
-    Builtin::new("Machine", "32|64", "Sets the size of an address", |assembler, arguments| {
+    Builtin::expanding("Machine", "32|64", "Sets the size of an address", |assembler, arguments| {
         let place = arguments.peek();
         assembler.set_machine(arguments.choice(&[("32", Machine::Bits32), ("64", Machine::Bits64)])?, place)
     }),
@@ -95,6 +98,10 @@ pub(super) fn split(directive: Text<'_>) -> (Text<'_>, Text<'_>) {
     (directive.slice(0..length), directive.slice(length..directive.len()))
 }
 
+pub(super) fn without_semicolon(line: Text<'_>) -> Text<'_> {
+    line.part(line.trim_end_matches([';', ' ', '\t']))
+}
+
 pub(super) fn run(assembler: &mut Assembler, directive: Text<'_>) -> Result {
     let (written, rest) = split(directive);
     let name = written.part(written.strip_prefix('!').unwrap_or(&written));
@@ -103,15 +110,33 @@ pub(super) fn run(assembler: &mut Assembler, directive: Text<'_>) -> Result {
         custom(assembler, &mut arguments)?;
         return arguments.finish();
     }
-    let Some(builtin) = Builtin::named(&name) else {
-        let custom = assembler.options.extensions.directives.keys().map(String::as_str);
-        let known = custom.chain(Builtin::all().map(|builtin| builtin.name));
-        return Err(written.error(format!("unknown directive `{}`", shorten(&written))).with_suggestion(name, known));
-    };
-    assembler.settings.are_used |= container::DIRECTIVES.iter().any(|theirs| theirs.name == builtin.name);
+    let builtin = assembler.builtin(&name).ok_or_else(|| unknown(assembler, written, name))?;
+    if let Some(semicolon) = find_unquoted(&rest, |byte| byte == b';').filter(|_| builtin.stage != Stage::Raw) {
+        let following = rest.slice(semicolon + 1..rest.len()).trimmed();
+        assembler.report(following.error("a directive needs a line of its own"));
+        arguments = Arguments::new(written, rest.slice(0..semicolon));
+    }
+    if let Some(result) = names::declare_variables(assembler, builtin.name, &mut arguments) {
+        return result;
+    }
+    if let Some(echo) = assembler.echo.as_mut().filter(|_| builtin.stage == Stage::Plain) {
+        echo.line(&format!("!{}{rest}", builtin.name));
+    }
+    assembler.settings.are_used =
+        assembler.settings.are_used || container::DIRECTIVES.iter().any(|theirs| theirs.name == builtin.name);
     (builtin.run)(assembler, &mut arguments)?;
     let usage = || format!("it is written `{}`", format!("!{} {}", builtin.name, builtin.usage).trim_end());
     arguments.finish().map_err(|error| error.with_note(usage()))
+}
+
+fn unknown(assembler: &Assembler, written: Text<'_>, name: Text<'_>) -> Diagnostic {
+    let custom = assembler.options.extensions.directives.keys().map(String::as_str);
+    let known = custom.chain(Builtin::all().map(|builtin| builtin.name));
+    let error = written.error(format!("unknown directive `{}`", shorten(&written))).with_suggestion(name, known);
+    if Builtin::all().any(|builtin| builtin.name.eq_ignore_ascii_case(&name)) {
+        return error.with_note("case matters in a directive's name, unless `!Capitalize on` comes before it");
+    }
+    error
 }
 
 pub(super) fn read_target(name: Text<'_>) -> Result<Target> {
@@ -141,6 +166,12 @@ fn raw(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
 }
 
 impl Assembler {
+    pub(super) fn builtin(&self, name: &str) -> Option<&'static Builtin> {
+        let in_any_case =
+            || Builtin::all().find(|builtin| self.expander.capitalizes && builtin.name.eq_ignore_ascii_case(name));
+        Builtin::named(name).or_else(in_any_case)
+    }
+
     pub(super) fn set_target(&mut self, target: Target, place: Text<'_>) -> Result {
         let changes = target != self.target();
         settle(&mut self.settings.arch, changes, "target", place)?;

@@ -1,9 +1,15 @@
 //! Where names are defined and used, for an editor.
+//!
+//! Definitions are recorded as they are assembled. Uses are then found in the text, so that those in a macro that is never
+//! called, in a branch that is not taken, or on a line with an error count too.
 
-use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
+use std::ops::Range;
 
-use super::Assembler;
-use crate::source::Span;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Assembler, blank_comments, lexical, scan};
+use crate::source::{Source, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum NameKind {
@@ -31,24 +37,24 @@ pub(crate) struct Definition {
     pub detail: String,
     /// The directive that ends its body or its scope. `None` if it lasts to the end of the run.
     pub end: Option<Span>,
+    /// The bytes of its file in which it is known, if it is local.
+    pub extent: Option<Range<usize>>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Use {
     pub span: Span,
-    pub definition: Id,
+    /// A place in [`Index::definitions`].
+    pub definition: usize,
 }
-
-/// A place in [`Index::definitions`].
-pub(crate) type Id = usize;
 
 /// Each definition and each use stands once, however often its line was expanded.
 #[derive(Debug, Default)]
 pub(crate) struct Index {
     pub definitions: Vec<Definition>,
     pub uses: Vec<Use>,
-    defined: FxHashMap<(Span, NameKind), Id>,
-    used: rustc_hash::FxHashSet<(Span, Id)>,
+    /// The spans of the definitions, without their expansions.
+    defined: FxHashSet<Span>,
 }
 
 impl Assembler {
@@ -59,21 +65,110 @@ impl Assembler {
         name: &str,
         span: &Span,
         detail: impl FnOnce() -> String,
-    ) -> Option<Id> {
-        let Index { definitions, defined, .. } = self.index.as_mut()?;
-        Some(*defined.entry((span.clone().within(None), kind)).or_insert_with(|| {
-            definitions.push(Definition { name: name.into(), kind, span: span.clone(), detail: detail(), end: None });
-            definitions.len() - 1
-        }))
+    ) {
+        // A parser's own names, such as the labels of `Structured`, are nowhere in the text.
+        let is_written = || !name.contains('$') || span.text().contains(name);
+        if let Some(index) = self.index.as_mut().filter(|_| is_written())
+            && index.defined.insert(span.clone().within(None))
+        {
+            let (name, span) = (name.into(), span.clone());
+            index.definitions.push(Definition { name, kind, span, detail: detail(), end: None, extent: None });
+        }
     }
 
-    /// Records a use, unless its name was put there by an expansion.
-    pub(super) fn index_use(&mut self, definition: Option<Id>, span: impl FnOnce() -> Span) {
-        let (Some(index), Some(definition)) = (&mut self.index, definition) else { return };
-        let span = span();
-        if span.text() == index.definitions[definition].name && index.used.insert((span.clone().within(None), definition))
+    /// How many definitions have been recorded.
+    pub(super) fn indexed(&self) -> usize {
+        self.index.as_ref().map_or(0, |index| index.definitions.len())
+    }
+
+    /// Ends the definitions of some kinds from number `first` on, which the lines from `start` to `end` own.
+    pub(super) fn index_end(&mut self, first: usize, kinds: &[NameKind], start: &Span, end: &Span) {
+        let definitions = self.index.iter_mut().flat_map(|index| &mut index.definitions[first..]);
+        for definition in definitions.filter(|definition| definition.end.is_none() && kinds.contains(&definition.kind))
         {
-            index.uses.push(Use { span, definition });
+            let is_local = !matches!(definition.kind, NameKind::Kernel | NameKind::Function | NameKind::Macro);
+            let from = if definition.kind == NameKind::Label { start } else { &definition.span };
+            if is_local && [start, end].iter().all(|span| span.source() == definition.span.source()) {
+                definition.extent = Some(from.range().start..end.range().end);
+            }
+            definition.end = Some(end.clone());
         }
+    }
+}
+
+impl Definition {
+    /// Whether a word that follows this text can refer to it.
+    fn suits(&self, before: &str) -> bool {
+        match self.kind {
+            NameKind::Label | NameKind::Kernel | NameKind::Function => before.ends_with('!') || before.ends_with("`("),
+            NameKind::Register | NameKind::Parameter | NameKind::Shared => !before.ends_with('!'),
+            _ => true,
+        }
+    }
+
+    /// Whether it is replaced in the text, and so comes before any other meaning.
+    fn is_textual(&self) -> bool {
+        matches!(self.kind, NameKind::Define | NameKind::MacroParameter | NameKind::LoopVariable)
+    }
+
+    fn is_known_at(&self, file: &Source, offset: usize) -> bool {
+        self.extent.as_ref().is_none_or(|extent| self.span.source() == file && extent.contains(&offset))
+    }
+
+    /// Whether it is a macro whose lines hold a place.
+    fn holds(&self, file: &Source, offset: usize) -> bool {
+        let inside = |end: &Span| (self.span.range().start..end.range().start).contains(&offset);
+        self.span.source() == file && self.end.as_ref().is_some_and(inside)
+    }
+}
+
+impl Index {
+    pub(super) fn find_uses<'a>(&mut self, files: impl Iterator<Item = &'a Source>) {
+        let mut by_name = FxHashMap::<&str, Vec<usize>>::default();
+        for (number, definition) in self.definitions.iter().enumerate() {
+            by_name.entry(&definition.name).or_default().push(number);
+        }
+        let macros: Vec<_> = self.definitions.iter().filter(|definition| definition.kind == NameKind::Macro).collect();
+        for file in files.filter(|_| !by_name.is_empty()) {
+            visit_names(file, |name, before, offset| {
+                let Some(candidates) = by_name.get(name) else { return };
+                let span = Span::new(file, offset..offset + name.len());
+                if self.defined.contains(&span) {
+                    return;
+                }
+                let suited = candidates.iter().map(|&number| (number, &self.definitions[number]));
+                let suited = suited.filter(|(_, definition)| definition.suits(before));
+                let known = suited.clone().filter(|(_, definition)| definition.is_known_at(file, offset));
+                let innermost = known.max_by_key(|(number, definition)| {
+                    (
+                        definition.is_textual(),
+                        definition.extent.as_ref().map(|extent| Reverse(extent.len())),
+                        Reverse(*number),
+                    )
+                });
+                // A macro or an included file can use the names of every kernel that uses it.
+                let borrowed = suited.filter(|(_, definition)| {
+                    innermost.is_none()
+                        && !definition.is_textual()
+                        && (definition.span.source() != file || macros.iter().any(|body| body.holds(file, offset)))
+                });
+                let found = innermost.into_iter().chain(borrowed);
+                self.uses.extend(found.map(|(definition, _)| Use { span: span.clone(), definition }));
+            });
+        }
+    }
+}
+
+/// Visits each name outside comments, with its line up to there and its offset in the file.
+fn visit_names(file: &Source, mut visit: impl FnMut(&str, &str, usize)) {
+    let (text, mut offset) = (file.text(), 0);
+    while offset < text.len() {
+        let line = scan(text, offset);
+        let blanked = line.has_inner_comment.then(|| blank_comments(text, &line));
+        let code = blanked.as_deref().unwrap_or(&text[line.code.clone()]);
+        for range in lexical::names(code).filter(|range| code[..range.start] != *"!") {
+            visit(&code[range.clone()], &code[..range.start], line.code.start + range.start);
+        }
+        offset = line.next;
     }
 }

@@ -1,7 +1,8 @@
 //! From source text to code.
 //!
-//! `input` cuts files into lines, the `parsers` turn lines into calls of the [`Assembler`], `code` collects each unit's
-//! words and resolves its labels, and `container` wraps the units in a cubin.
+//! `input` cuts files into lines, `expand` and `listing` make them plain, the `parsers` turn them into calls of the
+//! [`Assembler`], `names` puts registers in place of their names, `code` collects each unit's words and resolves its
+//! labels, and `container` wraps the units in a cubin.
 
 mod arguments;
 mod assembler;
@@ -9,10 +10,16 @@ mod assembly;
 mod code;
 mod container;
 mod directives;
+mod expand;
+mod formula;
 mod index;
 mod input;
+mod lexical;
+mod listing;
+mod names;
 mod options;
 mod parsers;
+mod scopes;
 mod unit;
 
 pub use arguments::Arguments;
@@ -46,6 +53,7 @@ type Result<T = ()> = std::result::Result<T, Diagnostic>;
 pub fn assemble(source: &Source, options: &Options) -> Assembly {
     let mut assembler = Assembler::new(source, options.clone());
     loop {
+        assembler.define_given();
         assembler.run_input();
         match assembler.restart() {
             Some(again) => assembler = again,

@@ -39,6 +39,8 @@ pub struct Options {
     pub extensions: Extensions,
     /// Whether to record definitions and references for an editor. It implies `source_map`.
     pub(crate) index: bool,
+    /// Whether the words of a listing are taken from its hex comments, and not from its text.
+    pub(crate) listed_words: bool,
 }
 
 /// The size of an address, and so the class of the cubin.

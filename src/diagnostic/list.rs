@@ -1,6 +1,7 @@
 //! Collects the messages of one run, without repeats and up to a cap.
 
 use super::{Diagnostic, Severity};
+use crate::source::Span;
 
 /// The most errors, and the most warnings, that one run reports.
 const CAP: usize = 100;
@@ -58,12 +59,19 @@ impl Diagnostics {
     }
 }
 
-/// A line in a macro or a loop says the same thing every time round.
+/// A line in a macro or a loop has the same fault every time round, though the numbers in the message may change.
 fn repeats(first: &Diagnostic, second: &Diagnostic) -> bool {
-    let same_place = match (first.span(), second.span()) {
-        (Some(first), Some(second)) => first.range() == second.range() && first.source() == second.source(),
-        (None, None) => first.notes().eq(second.notes()),
-        _ => false,
+    let is_same = |first: &Span, second: &Span| first.range() == second.range() && first.source() == second.source();
+    let (Some(here), Some(there)) = (first.span(), second.span()) else {
+        return first.span() == second.span()
+            && first.message() == second.message()
+            && first.notes().eq(second.notes());
     };
-    same_place && first.message() == second.message()
+    let steps = || here.expansions().zip(there.expansions());
+    let is_another_turn = || {
+        first.severity() == second.severity()
+            && steps().all(|(ours, theirs)| is_same(ours.site(), theirs.site()))
+            && steps().any(|(ours, theirs)| ours.description() != theirs.description())
+    };
+    is_same(here, there) && (first.message() == second.message() || is_another_turn())
 }

@@ -17,7 +17,7 @@ pub(crate) fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a s
         .filter(|candidate| candidate.len().abs_diff(name.len()) <= allowed)
         .map(|candidate| (strsim::osa_distance(&name, &candidate.to_ascii_lowercase()), candidate))
         .filter(|&(distance, _)| distance <= allowed && distance < name.len())
-        .min()
+        .min_by_key(|&(distance, candidate)| (distance, candidate.len().abs_diff(name.len()), candidate))
         .map(|(_, candidate)| candidate)
 }
 

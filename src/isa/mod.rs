@@ -26,7 +26,6 @@ pub use instruction::Instruction;
 pub(crate) use operand::{Operand, Value};
 pub(crate) use print::{Style, push_hex};
 pub use problem::Problem;
-pub(crate) use problem::closest;
 pub(crate) use register::{Access, File, Register, Role};
 #[doc(hidden)]
 pub use table::Isa;

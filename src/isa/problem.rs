@@ -34,13 +34,3 @@ impl Problem {
         self.help(format!("did you mean `{name}`?")).fix(range, name)
     }
 }
-
-/// The candidate that `name` is most likely a slip for, if any is near enough.
-pub(crate) fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let (name, limit) = (name.to_ascii_uppercase(), name.len().div_ceil(3).min(3));
-    let near = candidates.into_iter().filter(|candidate| candidate.len().abs_diff(name.len()) <= limit);
-    near.map(|candidate| (strsim::osa_distance(&name, &candidate.to_ascii_uppercase()), candidate))
-        .filter(|&(distance, _)| distance <= limit)
-        .min_by_key(|&(distance, candidate)| (distance, candidate.len().abs_diff(name.len())))
-        .map(|(_, candidate)| candidate)
-}

@@ -1,5 +1,6 @@
 //! Source files: their text, and places in it.
 
+mod rewrite;
 mod span;
 mod text;
 
@@ -8,6 +9,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use rewrite::Rewrite;
 pub use span::{Expansion, Span};
 pub use text::Text;
 pub(crate) use text::{Edit, Origin, Place};

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::{Deref, Range};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use super::{Expansion, Source, Span};
@@ -18,6 +19,16 @@ pub struct Text<'a> {
 pub(crate) struct Origin {
     pub source: Source,
     pub expansion: Option<Arc<Expansion>>,
+}
+
+impl Origin {
+    /// A file as reached through one more step, which `site` causes.
+    pub fn through(source: &Source, description: String, site: &Span) -> Rc<Self> {
+        Rc::new(Self {
+            source: source.clone(),
+            expansion: Some(Arc::new(Expansion { description, site: site.clone() })),
+        })
+    }
 }
 
 /// The buffer that a [`Text`] lies in.

@@ -1,33 +1,90 @@
 //! Defines labels, and fills in the operands that name them.
 
 use std::collections::hash_map::Entry;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use super::Open;
 use crate::assemble::arguments::read_name;
+use crate::assemble::lexical::unmark;
+use crate::assemble::listing::stale_target;
+use crate::assemble::scopes::{Scope, ScopeKind};
 use crate::assemble::unit::{Label, SymbolUse};
-use crate::assemble::{Assembler, Result, Unit};
+use crate::assemble::{Assembler, NameKind, Output, Result, Unit, write_name};
 use crate::diagnostic::{Diagnostic, shorten};
 use crate::isa::table::Kind;
-use crate::isa::{Instruction, Reference, Referent};
+use crate::isa::{Instruction, Part, Reference, Referent};
 use crate::source::{Span, Text};
+
+pub(in crate::assemble) type Labels = FxHashMap<Box<[u8]>, Label>;
 
 /// An operand that is filled in when its unit ends.
 pub(in crate::assemble) struct Fixup {
     offset: u32,
     instruction: Instruction,
     reference: Reference,
-    /// Empty for an address that is written as a number.
-    name: Vec<u8>,
     span: Span,
+    /// `None` where the span's own text is the name or the address, as it nearly always is.
+    unusual: Option<Box<Unusual>>,
+}
+
+struct Unusual {
+    name: Vec<u8>,
+    /// The newest scope whose labels it can mean.
+    newest: u32,
+    /// The label of a macro or a loop that it was found to mean.
+    private: Option<Label>,
+    /// Where the name is in what `-E` prints.
+    echoed: Option<Range<usize>>,
+}
+
+impl Fixup {
+    pub(super) fn plain(offset: u32, instruction: Instruction, reference: Reference, span: Span) -> Self {
+        Self { offset, instruction, reference, span, unusual: None }
+    }
+
+    fn name(&self) -> &[u8] {
+        self.unusual.as_ref().map_or(self.span.text().as_bytes(), |unusual| &unusual.name)
+    }
+
+    fn is_relative(&self) -> bool {
+        let slot = self.instruction.slot(self.reference.slot.into()).slot();
+        slot.pcrel || matches!(slot.kind, Kind::Relative)
+    }
+}
+
+/// The name under which plain source knows the label of a macro or a loop.
+fn private_name(name: &[u8], scope: u32) -> Vec<u8> {
+    [name, format!("$${scope}").as_bytes()].concat()
+}
+
+fn spelt(name: &[u8]) -> String {
+    let mut text = String::new();
+    write_name(&mut text, name);
+    text
 }
 
 impl Assembler {
+    /// A label belongs to the innermost call or turn. One whose name is computed, as in `case{I}`, outlasts its loops.
     pub(in crate::assemble) fn define_label(&mut self, written: Text<'_>) -> Result {
-        let name = read_name(written, "a name")?;
-        let unit = &mut self.open(written).unit;
-        match unit.labels.entry(name.into()) {
+        let name = read_name(written.part(unmark(&written).0), "a name")?;
+        let (floor, span) = (self.open(written).floor, written.span());
+        self.index_definition(NameKind::Label, &written, &span, String::new);
+        let is_owner = |scope: &&mut Scope| {
+            scope.kind == ScopeKind::Call || (scope.kind == ScopeKind::Turn && span.text() == &*written)
+        };
+        let scope = self.scopes.open.iter_mut().rev().take_while(|scope| scope.id > floor).find(is_owner);
+        if let Some(echo) = &mut self.echo {
+            echo.line(&format!(
+                "!Label {}",
+                spelt(&scope.as_ref().map_or(name.clone(), |scope| private_name(&name, scope.id)))
+            ));
+        }
+        let Some(Open { unit, .. }) = &mut self.code.open else { return Ok(()) };
+        match scope.map_or(&mut unit.labels, |scope| &mut scope.labels).entry(name.into()) {
             Entry::Vacant(entry) => {
-                entry.insert(Label { offset: unit.code.len() as u32, span: written.span() });
+                entry.insert(Label { offset: unit.code.len() as u32, span });
                 Ok(())
             }
             Entry::Occupied(entry) => Err(written
@@ -36,6 +93,7 @@ impl Assembler {
         }
     }
 
+    /// Keeps an operand of the instruction at `offset` for later. `-E` has just printed `statement`.
     pub(super) fn refer(
         &mut self,
         offset: u32,
@@ -44,26 +102,70 @@ impl Assembler {
         statement: Text<'_>,
     ) -> Result {
         let written = statement.slice(reference.range());
-        let name = match reference.referent {
-            Referent::Address(_) => Vec::new(),
-            Referent::Name { .. } => read_name(written, "a label")?,
-        };
-        self.open(statement).fixups.push(Fixup { offset, instruction, reference, name, span: written.span() });
+        let mut fixup = Fixup::plain(offset, instruction, reference, written.span());
+        let is_usual = self.scopes.open.is_empty() && !written.starts_with('"') && fixup.span.text() == &*written;
+        if matches!(reference.referent, Referent::Name { .. }) && !is_usual {
+            let (name, newest) = unmark(&written);
+            let echoed = self.echo.as_ref().map(|echo| echo.locate(reference.range()));
+            let name = read_name(written.part(name), "a label")?;
+            fixup.unusual = Some(Box::new(Unusual { name, newest, private: None, echoed }));
+        }
+        self.open(statement).fixups.push(fixup);
         Ok(())
+    }
+
+    pub(in crate::assemble) fn waiting_fixups(&self) -> usize {
+        self.code.open.as_ref().map_or(0, |open| open.fixups.len())
+    }
+
+    /// Gives the labels of a scope to the operands inside it that name them.
+    pub(in crate::assemble) fn bind_private(&mut self, scope: &mut Scope) {
+        let (labels, first) = (std::mem::take(&mut scope.labels), std::mem::take(&mut scope.fixups));
+        let Some(open) = self.code.open.as_mut().filter(|_| !labels.is_empty()) else { return };
+        for unusual in open.fixups.iter_mut().skip(first).filter_map(|fixup| fixup.unusual.as_mut()) {
+            if let Some(label) =
+                labels.get(unusual.name.as_slice()).filter(|_| unusual.private.is_none() && scope.id <= unusual.newest)
+            {
+                (unusual.name, unusual.private) = (private_name(&unusual.name, scope.id), Some(label.clone()));
+            }
+        }
     }
 
     pub(super) fn resolve(&mut self, open: &mut Open) {
         let unit = &mut open.unit;
-        for fixup in open.fixups.drain(..) {
+        for mut fixup in open.fixups.drain(..) {
             let Fixup { offset, instruction, reference, .. } = fixup;
-            let slot = instruction.slot(reference.slot.into()).slot();
-            let is_relative = slot.pcrel || matches!(slot.kind, Kind::Relative);
-            let target = match (reference.referent, unit.labels.get(fixup.name.as_slice())) {
-                (Referent::Address(address), _) => address,
-                (_, Some(label)) => unit.address.wrapping_add(label.offset.into()) as i64,
-                (_, None) if is_relative && fixup.name == unit.name => 0,
-                (_, None) => {
-                    unit.symbols.push(SymbolUse { offset, instruction, reference, name: fixup.name, span: fixup.span });
+            let private = fixup.unusual.as_mut().and_then(|unusual| unusual.private.take());
+            let name = fixup.name();
+            if let Some((echo, range)) =
+                self.echo.as_mut().zip(fixup.unusual.as_ref().and_then(|unusual| unusual.echoed.clone()))
+            {
+                echo.patch(range, spelt(name));
+            }
+            // Half of an address is known only to the loader, so it needs a relocation.
+            let is_half = !matches!(reference.referent, Referent::Name { part: Part::Whole, .. });
+            let target = match (reference.referent, private.as_ref().or_else(|| unit.labels.get(name))) {
+                (Referent::Address(address), _) => {
+                    if let Some(moved) = open.moved.take_if(|_| fixup.is_relative()) {
+                        self.report(stale_target(fixup.span.clone(), moved));
+                    }
+                    address
+                }
+                (_, Some(label)) if !is_half || self.options.output == Output::Code => {
+                    unit.address.wrapping_add(label.offset.into()) as i64
+                }
+                (_, None) if fixup.is_relative() && name == unit.name => 0,
+                // A parser's own label is missing because of an error that has been reported.
+                (_, None) if self.has_errors() && name.contains(&b'$') && !fixup.span.text().contains('$') => continue,
+                _ => {
+                    unit.labels.extend(private.map(|label| (name.into(), label)));
+                    unit.symbols.push(SymbolUse {
+                        offset,
+                        instruction,
+                        reference,
+                        name: name.into(),
+                        span: fixup.span,
+                    });
                     continue;
                 }
             };

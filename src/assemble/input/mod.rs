@@ -2,17 +2,29 @@
 
 pub(super) mod scan;
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use scan::Scanned;
 
 use super::Assembler;
+use super::expand::Conditional;
 use super::parsers::Current;
 use crate::diagnostic::Diagnostic;
 use crate::source::{Origin, Place, Source, Span, Text};
 
 /// Offsets into a file are kept in 32 bits.
 const LARGEST_FILE: usize = u32::MAX as usize;
+
+/// How many lines and bytes the macros, loops and repeated includes of one run may come to.
+pub(super) const MOST_LINES: usize = 8_000_000;
+const MOST_BYTES: usize = 256 << 20;
+
+/// An editor expands at every keystroke, so it gets this fraction of the limits.
+const EDITOR_SHARE: usize = 32;
+
+/// How deep macros, loops and includes may nest.
+const DEEPEST: usize = 200;
 
 /// One line of source, as a [`MasterParser`](crate::MasterParser) gets it.
 #[derive(Clone)]
@@ -35,6 +47,22 @@ impl Line {
         let buffer = self.blanked.as_deref().unwrap_or_else(|| &self.origin.source.text()[code.clone()]);
         Text::new(Place::File { origin: &self.origin, buffer, start: code.start })
     }
+
+    pub(super) fn reached_through(&self, origin: Rc<Origin>) -> Self {
+        Self { origin, ..self.clone() }
+    }
+
+    /// What stands before its code and after it, comments included, and the next line. With no code, all comes after.
+    pub(super) fn surroundings(&self) -> (&str, &str, &str) {
+        let (text, Scanned { start, code, next, .. }) = (self.origin.source.text(), &self.scanned);
+        let end = memchr::memchr2(b'\n', b'\r', &text.as_bytes()[*next..]).map_or(text.len(), |length| next + length);
+        (&text[*start..code.start], &text[code.end..*next], &text[*next..end])
+    }
+
+    /// Whether it starts with a block comment, as the lines of a listing do.
+    pub(super) fn starts_with_comment(&self) -> bool {
+        self.origin.source.text()[self.scanned.start..self.scanned.next].trim_ascii_start().starts_with("/*")
+    }
 }
 
 /// The start of a line, to which a master parser can [`seek`](Assembler::seek).
@@ -53,20 +81,55 @@ pub(super) struct Frame {
     pub end: usize,
     /// Set when the master parser that is reading it must hand over to another.
     master_changed: bool,
+    pub conditionals: Vec<Conditional>,
 }
 
 pub(super) struct Input {
+    /// The file that was given.
+    pub root: Source,
     pub frame: Frame,
-    pub outer: Vec<Frame>,
+    outer: Vec<Frame>,
+    frames: u64,
+    /// What expansion may still use.
+    lines: usize,
+    bytes: usize,
     /// Set when the run must end early.
     pub stopped: bool,
 }
 
+impl Frame {
+    fn new(origin: Rc<Origin>, id: u64, range: Range<usize>) -> Self {
+        Self { origin, id, offset: range.start, end: range.end, master_changed: false, conditionals: Vec::new() }
+    }
+
+    /// Whether a line follows that is not blank.
+    pub fn has_more(&self) -> bool {
+        !self.origin.source.text()[self.offset.min(self.end)..self.end].trim_ascii_start().is_empty()
+    }
+}
+
 impl Input {
-    pub fn new(source: &Source) -> Self {
+    pub fn new(source: &Source, is_for_editor: bool) -> Self {
         let origin = Rc::new(Origin { source: source.clone(), expansion: None });
-        let frame = Frame { origin, id: 0, offset: 0, end: source.text().len(), master_changed: false };
-        Self { frame, outer: Vec::new(), stopped: false }
+        let (frame, share) =
+            (Frame::new(origin, 0, 0..source.text().len()), if is_for_editor { EDITOR_SHARE } else { 1 });
+        let (lines, bytes) = (MOST_LINES / share, MOST_BYTES / share + source.text().len());
+        Self { root: source.clone(), frame, outer: Vec::new(), frames: 0, lines, bytes, stopped: false }
+    }
+
+    /// Raises the limits for a file of this size, since reading it once is no expansion.
+    pub fn allow(&mut self, size: usize) {
+        (self.lines, self.bytes) = (self.lines + size / 4, self.bytes + 5 * size);
+    }
+
+    /// Whether the file that was given is being read, and not a macro, a loop or an include.
+    pub fn is_at_top(&self) -> bool {
+        self.outer.is_empty()
+    }
+
+    /// Whether the master parser that is running may read on.
+    pub fn is_readable(&self) -> bool {
+        !self.stopped && !self.frame.master_changed
     }
 
     pub fn change_master(&mut self) {
@@ -95,7 +158,7 @@ impl Assembler {
     /// The next line of the file, macro or loop that is being read. `None` at its end, when another master parser has
     /// been chosen, or when the run has been given up.
     pub fn next_line(&mut self) -> Option<Line> {
-        if self.input.frame.master_changed { None } else { self.read_line() }
+        if self.input.is_readable() { self.read_line() } else { None }
     }
 
     /// Where [`next_line`](Self::next_line) will read.
@@ -109,7 +172,8 @@ impl Assembler {
         if position.frame != frame.id || position.offset > frame.end {
             return Err(Diagnostic::error("a master parser cannot move out of its file, macro or loop"));
         }
-        frame.offset = position.offset;
+        let repeated = std::mem::replace(&mut frame.offset, position.offset).saturating_sub(position.offset);
+        self.charge(1, repeated);
         Ok(())
     }
 
@@ -124,7 +188,60 @@ impl Assembler {
             let span = Span::new(&line.origin.source, start..start + 2).within(line.origin.expansion.clone());
             self.report(Diagnostic::error("this comment is never closed").at(span).with_help("end it with `*/`"));
         }
+        if !self.input.is_at_top() {
+            self.charge(1, line.scanned.next - line.scanned.start);
+        }
         Some(line)
+    }
+
+    /// Some lines of the file that is being read, without moving.
+    pub(super) fn lines_in(&self, mut range: Range<usize>) -> impl Iterator<Item = Line> {
+        let origin = &self.input.frame.origin;
+        std::iter::from_fn(move || {
+            let scanned = (!range.is_empty()).then(|| scan::scan(origin.source.text(), range.start))?;
+            range.start = scanned.next;
+            Some(Line::new(origin.clone(), scanned))
+        })
+    }
+
+    /// Counts expansion against its limits.
+    pub(super) fn charge(&mut self, lines: usize, bytes: usize) {
+        let input = &mut self.input;
+        if let (Some(lines), Some(bytes)) = (input.lines.checked_sub(lines), input.bytes.checked_sub(bytes)) {
+            (input.lines, input.bytes) = (lines, bytes);
+        } else if !input.stopped {
+            let message = format!("the source expands to more than {MOST_LINES} lines or {} MiB", MOST_BYTES >> 20);
+            let diagnostic = match self.options.index {
+                true => Diagnostic::warning("the source expands to too much for an editor, so the rest is not checked"),
+                false => Diagnostic::error(message)
+                    .with_help("look for a count that is too large, or a recursion that branches"),
+            };
+            let here = self.scopes.innermost_expansion().cloned().unwrap_or_else(|| self.here());
+            self.give_up(diagnostic.at(here));
+        }
+    }
+
+    /// The line that caused the current frame, or else the end of the last line that was read.
+    fn here(&self) -> Span {
+        let Frame { origin, offset, .. } = &self.input.frame;
+        let end = origin.source.text()[..*offset].trim_end().len();
+        origin
+            .expansion
+            .as_ref()
+            .map_or_else(|| Span::new(&origin.source, end..end), |expansion| expansion.site.clone())
+    }
+
+    /// Reads a range of a file, and comes back.
+    pub(super) fn run_frame(&mut self, origin: Rc<Origin>, range: Range<usize>) {
+        self.input.frames += 1;
+        let outer = std::mem::replace(&mut self.input.frame, Frame::new(origin, self.input.frames, range));
+        self.input.outer.push(outer);
+        if self.input.outer.len() > DEEPEST {
+            let error = Diagnostic::error(format!("macros, loops and includes nest more than {DEEPEST} deep here"));
+            self.give_up(error.at(self.here()).with_help("a recursion needs an `!If` that ends it"));
+        }
+        self.run_input();
+        self.input.frame = self.input.outer.pop().expect("the frame was pushed above");
     }
 
     /// Has master parsers read the current frame to its end.
@@ -138,6 +255,9 @@ impl Assembler {
         }
         if let Some(line) = self.read_line() {
             self.report(line.text().error("the master parser stopped before this line"));
+        }
+        for conditional in std::mem::take(&mut self.input.frame.conditionals) {
+            self.report(conditional.unclosed());
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use memchr::{memchr, memchr2, memchr3};
+use wide::u8x16;
 
 use crate::assemble::arguments::quoted_length;
 
@@ -30,6 +31,40 @@ pub(crate) fn scan(text: &str, start: usize) -> Scanned {
         line.code = if line.has_inner_comment { line.code.start..piece.end } else { piece };
     });
     line
+}
+
+/// The statement and the next line's start, if the line at `start` has nothing but one statement, a semicolon and a `//`
+/// comment, or fewer of them. It agrees with [`scan`], and is several times faster.
+#[inline(always)]
+pub(in crate::assemble) fn scan_simple(bytes: &[u8], start: usize) -> Option<(Range<usize>, usize)> {
+    let stop = find(bytes, start, [b'\n', b'\r', b';', b'/', b'"'])?;
+    let code = bytes[start..stop].trim_ascii_start();
+    let statement = stop - code.len()..stop - code.len() + code.trim_ascii_end().len();
+    let mut end = stop + usize::from(bytes[stop] == b';');
+    if *bytes.get(end)? != b'\n' {
+        end += bytes[end..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        if bytes[end..].starts_with(b"//") {
+            end = find(bytes, end, [b'\n', b'\r'])?;
+        }
+        end += usize::from(bytes.get(end) == Some(&b'\r'));
+    }
+    (*bytes.get(end)? == b'\n').then_some((statement, end + 1))
+}
+
+/// The offset of the first wanted byte from `at` on, unless it is too near the end to be found a block at a time.
+#[inline(always)]
+fn find<const N: usize>(bytes: &[u8], mut at: usize, wanted: [u8; N]) -> Option<usize> {
+    loop {
+        let mask = bytes.get(at..at + 48)?.as_chunks().0.iter().rev().fold(0, |mask, &block| {
+            let found =
+                wanted.iter().fold(u8x16::ZERO, |found, &byte| found | u8x16::new(block).simd_eq(u8x16::splat(byte)));
+            mask << 16 | u64::from(found.to_bitmask())
+        });
+        if mask != 0 {
+            return Some(at + mask.trailing_zeros() as usize);
+        }
+        at += 48;
+    }
 }
 
 /// The line's code with a space for each byte of comment, so that offsets hold. Line breaks stay.

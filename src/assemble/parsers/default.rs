@@ -2,6 +2,7 @@
 
 use super::{DirectiveParser, InstructionParser, LineParser, MasterParser};
 use crate::assemble::arguments::find_unquoted;
+use crate::assemble::lexical::Head;
 use crate::assemble::{Assembler, Result, directives};
 use crate::source::Text;
 
@@ -11,7 +12,9 @@ pub struct DefaultParser;
 
 impl MasterParser for DefaultParser {
     fn parse(&self, assembler: &mut Assembler) {
-        while let Some(line) = assembler.next_line() {
+        loop {
+            assembler.take_plain_lines();
+            let Some(line) = assembler.next_line() else { return };
             assembler.parse_line(&line);
         }
     }
@@ -20,16 +23,17 @@ impl MasterParser for DefaultParser {
 impl LineParser for DefaultParser {
     fn parse(&self, assembler: &mut Assembler, line: Text<'_>) -> Result {
         if line.starts_with('!') {
-            return assembler.parse_directive(line.part(line.trim_end_matches([';', ' ', '\t'])));
+            return assembler.parse_directive(directives::without_semicolon(line));
         }
         let mut rest = line;
-        while !rest.is_empty() {
-            let end = find_unquoted(&rest, |byte| byte == b';').unwrap_or(rest.len());
+        while !rest.is_empty() && !assembler.input.stopped {
+            let end = statement_length(assembler, &rest);
             let statement = rest.slice(0..end).trimmed();
-            if !statement.is_empty()
-                && let Err(error) = assembler.parse_instruction(statement)
-            {
-                assembler.report(error);
+            if statement.starts_with('!') {
+                return Err(statement.error("a directive needs a line of its own"));
+            }
+            if !statement.is_empty() {
+                assembler.attempt(|assembler| assembler.parse_instruction(statement));
             }
             rest = rest.slice((end + 1).min(rest.len())..rest.len());
         }
@@ -37,9 +41,20 @@ impl LineParser for DefaultParser {
     }
 }
 
+/// Up to a semicolon, or up to a line break in a comment if another instruction follows that.
+fn statement_length(assembler: &Assembler, text: &str) -> usize {
+    let end = find_unquoted(text, |byte| byte == b';').unwrap_or(text.len());
+    let starts_instruction = |&at: &usize| {
+        let following = text[at + 1..end].trim_start_matches(' ');
+        !following.starts_with('\n') && assembler.isa.op(&following[Head::of(following).mnemonic]).is_some()
+    };
+    let is_complete = |&at: &usize| !Head::of(&text[..at]).mnemonic.is_empty();
+    memchr::memchr_iter(b'\n', &text.as_bytes()[..end]).filter(starts_instruction).find(is_complete).unwrap_or(end)
+}
+
 impl InstructionParser for DefaultParser {
     fn parse(&self, assembler: &mut Assembler, statement: Text<'_>) -> Result {
-        assembler.encode(statement)
+        assembler.call(statement).unwrap_or_else(|| assembler.instruction(statement))
     }
 }
 

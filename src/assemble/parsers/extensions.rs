@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use super::{DefaultParser, DirectiveParser, InstructionParser, LineParser, MasterParser};
+use super::{DefaultParser, DirectiveParser, Expression, InstructionParser, LineParser, MasterParser, Structured};
 use crate::assemble::directives::Builtin;
 use crate::assemble::{Arguments, Assembler, Result};
 use crate::diagnostic::{Diagnostic, shorten};
@@ -29,14 +29,17 @@ pub struct Extensions {
 
 impl Default for Extensions {
     fn default() -> Self {
-        Self {
+        let mut extensions = Self {
             masters: Named::new(),
             lines: Named::new(),
             instructions: Named::new(),
             directive_parsers: Named::new(),
             directives: Named::new(),
             pseudo_instructions: Named::new(),
-        }
+        };
+        extensions.add_master_parser("Structured", Structured);
+        extensions.add_instruction_parser("Expression", Expression);
+        extensions
     }
 }
 

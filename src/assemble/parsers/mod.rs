@@ -1,11 +1,15 @@
 //! The four kinds of parser, and the set of them that a source can choose from.
 
 mod default;
+mod expression;
 mod extensions;
+mod structured;
 
 pub use default::DefaultParser;
+use expression::Expression;
 pub(super) use extensions::Current;
 pub use extensions::Extensions;
+use structured::Structured;
 
 use super::Assembler;
 use crate::diagnostic::Diagnostic;

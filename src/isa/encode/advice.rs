@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::foreign;
+use crate::diagnostic::closest;
 use crate::isa::text::{Statement, class};
-use crate::isa::{Isa, Problem, closest};
+use crate::isa::{Isa, Problem};
 use crate::{Syntax, Target};
 
 /// Instructions whose second and third operands may change places.

@@ -2,9 +2,10 @@
 
 use super::choices::{Choices, Misfit};
 use super::number::{self, Unfit};
+use crate::diagnostic::closest;
 use crate::isa::table::{Choice, Form, Kind, Presence, Row, Sign, Slot};
 use crate::isa::text::{Atom, Notation, Statement, class};
-use crate::isa::{File, Problem, Register, closest};
+use crate::isa::{File, Problem, Register};
 
 /// How many forms or names a message lists.
 const MAX_FORMS: usize = 4;

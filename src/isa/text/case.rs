@@ -4,8 +4,8 @@ use super::reader::is_word;
 use crate::isa::Isa;
 use crate::isa::table::{Form, Kind};
 
-/// The words of a row that are not all capitals, such as `reuse` and `SR_Tid_X`.
-fn mixed_words(form: &'static Form) -> impl Iterator<Item = &'static str> {
+/// The words of a row. Some are not all capitals, such as `reuse` and `SR_Tid_X`.
+fn words(form: &'static Form) -> impl Iterator<Item = &'static str> {
     let choices = form.modifiers.iter().chain(form.slots.iter().flat_map(|slot| &slot.suffixes));
     let operands = form.slots.iter().flat_map(|slot| {
         let (names, prefix) = match slot.kind {
@@ -15,9 +15,7 @@ fn mixed_words(form: &'static Form) -> impl Iterator<Item = &'static str> {
         };
         names.into_iter().flat_map(|names| names.spellings()).chain(prefix).chain(slot.hidden.then_some(slot.name))
     });
-    let words = choices.flat_map(|choice| choice.names.spellings()).chain(operands).chain(["flip"]);
-    let words = words.flat_map(|name| name.split('.'));
-    words.filter(|word| word.bytes().any(|byte| byte.is_ascii_lowercase()))
+    choices.flat_map(|choice| choice.names.spellings()).chain(operands).flat_map(|name| name.split('.'))
 }
 
 impl Isa {
@@ -40,7 +38,8 @@ impl Isa {
             if let Some(op) = self.op(&capitals).filter(|_| forms.is_empty()) {
                 forms = &self.rows(op).forms;
             }
-            let known = || forms.iter().flat_map(mixed_words).find(|known| known.eq_ignore_ascii_case(word));
+            // Of two spellings the least is the one in capitals.
+            let known = || forms.iter().flat_map(words).filter(|known| known.eq_ignore_ascii_case(word)).min();
             // A memory prefix is one only before its bracket: elsewhere `a` is the modifier `A`.
             let prefix = following.trim_start_matches([' ', '|']).starts_with('[') || result.ends_with('&');
             result += match capitals.strip_prefix("0X") {

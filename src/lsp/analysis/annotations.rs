@@ -53,7 +53,14 @@ impl Analysis {
                 return index.uses.push(Use { span, definition });
             }
             let (name, detail) = (span.text().into(), format!("an annotation on {register}"));
-            index.definitions.push(Definition { name, kind: NameKind::Register, span, detail, end: None });
+            index.definitions.push(Definition {
+                name,
+                kind: NameKind::Register,
+                span,
+                detail,
+                end: None,
+                extent: None,
+            });
         };
         for file in self.files() {
             annotated(&Span::new(file, 0..file.text().len())).for_each(|found| record(scope(&found.1), found));

@@ -1,0 +1,173 @@
+//! Makes a plain instruction out of one with names, in lower case, or under a call's guard.
+
+use std::ops::Range;
+
+use super::{Class, Named, Storage};
+use crate::assemble::lexical::{self, Head, Token, next_token, word_length};
+use crate::assemble::{Assembler, Result};
+use crate::diagnostic::{Diagnostic, closest, shorten};
+use crate::isa::table::Kind;
+use crate::isa::{File, Instruction, Register};
+use crate::source::{Place, Rewrite, Text};
+
+/// A register or a parameter, where a statement has it.
+pub(super) struct Mention {
+    pub range: Range<usize>,
+    pub storage: Storage,
+    /// `None` for a register that is written by number.
+    pub named: Option<Named>,
+}
+
+/// The register that a word starts with, as in `R12`, `P0_done` or `RZ`.
+pub(in crate::assemble) fn numbered_register(word: &str, any_case: bool) -> Option<Register> {
+    let after = |prefix: &str| {
+        let (start, rest) = word.split_at_checked(prefix.len())?;
+        (start == prefix || (any_case && start.eq_ignore_ascii_case(prefix))).then_some(rest)
+    };
+    File::ALL.into_iter().find_map(|file| {
+        if file.constant().and_then(after).is_some_and(|rest| rest.is_empty() || rest.starts_with('_')) {
+            return Some(Register { file, number: Register::CONSTANT });
+        }
+        let rest = after(file.prefix())?;
+        let number = rest[..rest.bytes().take_while(u8::is_ascii_digit).count()].parse().ok()?;
+        Some(Register { file, number })
+    })
+}
+
+impl Assembler {
+    /// Assembles a statement that is not a call.
+    pub(in crate::assemble) fn instruction(&mut self, statement: Text<'_>) -> Result {
+        if !self.names.is_active() && !self.expander.capitalizes && self.expander.guard.is_none() {
+            return self.encode(statement).map(drop);
+        }
+        let (mut rewrite, mentions) = self.substitute(statement).inspect_err(|_| self.hold_place(statement))?;
+        let text = rewrite.text();
+        let capitals = self.expander.capitalizes.then(|| self.isa.capitalize(&text));
+        let text = capitals
+            .as_deref()
+            .map_or(text, |buffer| Text::new(Place::Rewritten { parent: &text, buffer, edits: &[] }));
+        let Some(instruction) = self.encode(text).map_err(|error| self.blame_name(statement, error))? else {
+            return Ok(());
+        };
+        self.follow_guard(instruction, statement)?;
+        if self.names.is_active() { self.check_mentions(statement, instruction, &mentions) } else { Ok(()) }
+    }
+
+    /// Whether a statement would assemble with no message.
+    pub(in crate::assemble) fn accepts(&self, origin: Text<'_>, statement: &str) -> bool {
+        let mut written = Rewrite::new(origin);
+        written.replace(0..origin.len(), statement);
+        let mut warnings = Vec::new();
+        let encodes = |text: Text<'_>| self.isa.encode(&text, self.options.syntax, &mut warnings).is_ok();
+        self.substitute(written.text()).ok().as_mut().map(|(rewrite, _)| rewrite.text()).is_some_and(encodes)
+            && warnings.is_empty()
+    }
+
+    fn substitute<'a>(&self, statement: Text<'a>) -> Result<(Rewrite<'a>, Vec<Mention>)> {
+        let (head, mut rewrite, mut mentions) = (Head::of(&statement), Rewrite::new(statement), Vec::new());
+        if let Some(guard) = &self.expander.guard {
+            if !head.guard.is_empty() {
+                self.check_unguarded(statement.slice(head.guard.clone()))?;
+            }
+            let sign = if guard.is_negated { "!" } else { "" };
+            rewrite.replace(head.guard.clone(), format_args!("@{sign}{} ", guard.register));
+        }
+        let mut at = head.control.end;
+        while let Some(token) = next_token(&statement, at) {
+            let range = match token {
+                Token::Name(range) => range,
+                Token::Brace(start) => start..start + 1,
+            };
+            at = range.end;
+            if range == head.mnemonic || self.is_label(&statement, &head, range.clone()) {
+                continue;
+            }
+            if let Some(named) = self.named(statement.slice(range.start..statement.len()))? {
+                at = range.start + named.length;
+                rewrite.replace(range.start..at, named.storage);
+                mentions.push(Mention { range: range.start..at, storage: named.storage, named: Some(named) });
+            } else if let Some(register) = numbered_register(&statement[range.clone()], self.expander.capitalizes) {
+                mentions.push(Mention { range, storage: Storage::Register(register), named: None });
+            }
+        }
+        Ok((rewrite, mentions))
+    }
+
+    /// Whether a word names a label or a symbol. After `!` it may also be a negated predicate.
+    fn is_label(&self, statement: &str, head: &Head, word: Range<usize>) -> bool {
+        let before = &statement[..word.start];
+        if !before.ends_with('!') {
+            return ["`(", "@lo(", "@hi("].iter().any(|opener| before.ends_with(opener));
+        }
+        let is_branch = || {
+            let op = self.isa.op(&statement[head.mnemonic.clone()].to_ascii_uppercase());
+            let mut slots = op.into_iter().flat_map(|op| &self.isa.rows(op).forms).flat_map(|form| &form.slots);
+            slots.any(|slot| matches!(slot.kind, Kind::Relative | Kind::Absolute))
+        };
+        let is_data =
+            self.names.find(&statement[word.clone()]).is_some_and(|found| found.element.class != Class::Predicate);
+        word.start > head.end && (is_data || (word.end == statement.len() && is_branch()))
+    }
+
+    /// The predicate that a guard names.
+    pub(in crate::assemble) fn predicate(&mut self, written: Text<'_>) -> Result<Register> {
+        let named = self.named(written)?.filter(|named| named.length == written.len());
+        let spelt = if *written == *"pt" { "PT" } else { &written };
+        let numbered =
+            numbered_register(spelt, self.expander.capitalizes).filter(|_| word_length(spelt) == spelt.len());
+        match named.map(|named| named.storage).or(numbered.map(Storage::Register)) {
+            Some(Storage::Register(register)) if matches!(register.file, File::Predicate | File::UniformPredicate) => {
+                if named.is_none() && !register.is_constant() {
+                    self.note_numbered(register, 1);
+                }
+                Ok(register)
+            }
+            _ => Err(written.error("a guard is a predicate, such as `@P0` or `@!P0`")),
+        }
+    }
+
+    /// Refuses an instruction whose call's guard no longer holds what it did at the call.
+    fn follow_guard(&mut self, instruction: Instruction, statement: Text<'_>) -> Result {
+        let Some(guard) = &mut self.expander.guard else { return Ok(()) };
+        if let Some(writer) = guard.overwritten.take() {
+            let error = Diagnostic::error("this changes the predicate that guards the rest of the call").at(writer);
+            return Err(error.with_related(guard.span.clone(), "the guard is here"));
+        }
+        instruction.accesses(|access| {
+            if access.role.writes() && access.first == guard.register {
+                guard.overwritten = Some(statement.span());
+            }
+        });
+        Ok(())
+    }
+
+    pub(in crate::assemble) fn undeclared(&self, name: Text<'_>) -> Diagnostic {
+        name.error(format!("`{}` is not declared here", shorten(&name)))
+            .with_help("declare it with `!Reg`; a name lasts to the end of its scope")
+            .with_suggestion(name, self.names.names())
+    }
+
+    /// Where the encoder stumbled over a word that looks like a name, says that no such name is declared.
+    fn blame_name(&self, statement: Text<'_>, error: Diagnostic) -> Diagnostic {
+        let head = Head::of(&statement);
+        let names = lexical::names(&statement).filter(|range| *range != head.mnemonic);
+        let mut words = names.map(|range| statement.slice(range)).filter(|word| {
+            word.starts_with(|first: char| first.is_lowercase())
+                && !matches!(word.as_str(), "c" | "pt")
+                && self.names.find(word).is_none()
+        });
+        let is_marked = |word: &Text<'_>| {
+            let start = word.span().range().start;
+            error.span().is_some_and(|marked| (marked.range().start..=marked.range().end).contains(&start))
+        };
+        let is_lower_register =
+            |word: &Text<'_>| numbered_register(word, true).is_some() && closest(word, self.names.names()).is_none();
+        match words
+            .find(is_marked)
+            .filter(|word| self.names.is_active() && !self.expander.capitalizes && !is_lower_register(word))
+        {
+            Some(word) => self.undeclared(word),
+            None => error,
+        }
+    }
+}

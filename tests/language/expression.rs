@@ -1,0 +1,95 @@
+//! The `Expression` parser.
+
+use super::*;
+
+const DECLARATIONS: &str = "!Reg s32 i = R10, j = R11\n!Reg u32 u = R12\n!Reg f32 a = R13, b = R14, acc = R15, v[4] = R16\n\
+                            !Reg f64 d = R20\n!Reg u64 wide = R22\n!Reg pred p = P4, q = P5\n!SetInstructionParser Expression\n";
+
+#[track_caller]
+fn compare(head: &str, cases: &[(&str, &str)]) {
+    for (statement, plain) in cases {
+        twins(&format!("{head}\n{DECLARATIONS}{statement}"), &format!("{head}\n{plain}"));
+    }
+}
+
+#[test]
+fn fermi() {
+    compare(
+        "",
+        &[
+            ("R0 = R1 + R2", "IADD R0, R1, R2"),
+            ("@!p R0 = R1 - R2; EXIT", "@!P4 IADD R0, R1, -R2; EXIT"),
+            ("i += 2 * 4", "IADD R10, R10, 8"),
+            ("i = 5 - j", "IADD R10, -R11, 5"),
+            ("i = j + 0xfffff", "IADD32I R10, R11, 0xfffff"),
+            ("i = j * c[0][8] + i", "IMAD R10, R11, c[0][8], R10"),
+            ("i = (j << 2) + i", "ISCADD R10, R11, R10, 2"),
+            ("i = j >> u", "SHR R10, R11, R12"),
+            ("u >>= 3", "SHR.U32 R12, R12, 3"),
+            ("u = u & ~i", "LOP.AND R12, R12, ~R10"),
+            ("u = 0xff000000 | u", "LOP32I.OR R12, R12, 0xff000000"),
+            ("i = ~j", "LOP.PASS_B R10, RZ, ~R11"),
+            ("i = -j", "IADD R10, RZ, -R11"),
+            ("i = abs(j)", "I2I.S32.S32 R10, |R11|"),
+            ("u = min(u, 7)", "IMNMX.U32 R12, R12, 7, PT"),
+            ("i = p ? 1 : j", "SEL R10, R11, 1, !P4"),
+            ("i = SR_TID.X", "S2R R10, SR_TID.X"),
+            ("i = 0x12345678", "MOV32I R10, 0x12345678"),
+            ("acc = a * b + acc", "FFMA R15, R13, R14, R15"),
+            ("acc -= a * b", "FFMA R15, -R13, R14, R15"),
+            ("acc = a * 2 - v[1]", "FFMA R15, R13, 2.0, -R17"),
+            ("a = 1.1 * b", "FMUL32I R13, R14, 1.1"),
+            ("a = |b| - 0.5", "FADD R13, |R14|, -0.5"),
+            ("a = max(a, b)", "FMNMX R13, R13, R14, !PT"),
+            ("a = 3", "MOV32I R13, F3"),
+            ("a = 0", "MOV R13, RZ"),
+            ("a = rcp(b)", "MUFU.RCP R13, R14"),
+            ("a = p ? b : 0.0", "SEL R13, R14, RZ, P4"),
+            ("d = d * d + d", "DFMA R20, R20, R20, R20"),
+            ("a = f32(u)", "I2F.F32.U32 R13, R12"),
+            ("i = s32(a)", "F2I.S32.F32.TRUNC R10, R13"),
+            ("d = f64(a)", "F2F.F64.F32 R20, R13"),
+            ("P0 = i < j", "ISETP.LT.AND P0, PT, R10, R11, PT"),
+            ("p = 4 <= u || !q", "ISETP.GE.U32.OR P4, PT, R12, 4, !P5"),
+            ("p = a != b", "FSETP.NEU.AND P4, PT, R13, R14, PT"),
+            ("p = p || !q", "!Syntax cuda5\nPSETP.OR.AND P4, PT, P4, !P5, PT"),
+            ("!Syntax cuda5\np = p || !q", "!Syntax cuda5\nPSETP.OR.AND P4, PT, P4, !P5, PT"),
+            ("a = shared[i + 0x10]", "LDS R13, [R10+0x10]"),
+            ("v = shared[i - 16]", "LDS.128 R16, [R10-16]"),
+            ("local[8] = d", "STL.64 [8], R20"),
+            ("a = global[u]", "LD R13, [R12]"),
+            ("global[wide + 4] = 0", "ST.E [R22+4], RZ"),
+            ("i = c[2][j + 4]", "LDC R10, c[2][R11+4]"),
+            ("wide = c[0][0x20]", "LDC.64 R22, c[0][0x20]"),
+            ("wide.lo.CC = wide.lo + u", "IADD R22.CC, R22, R12"),
+            ("SSY 0x8 &guard=7", "SSY 0x8 &guard=7"),
+        ],
+    );
+}
+
+#[test]
+fn what_is_not_one_instruction_is_refused() {
+    for (statement, part) in [
+        ("i = i + j + u", "no one instruction"),
+        ("i = i / j", "no one instruction"),
+        ("wide = wide + 4", "halves"),
+        ("a = b + i", "`i` is `s32`, but `a` is `f32`"),
+        ("a = i", "f32(i)"),
+        ("R0 = R1 * 1.5", "integers unless they are declared"),
+        ("a = b * 0x3f800000", "hex"),
+        ("a = shared[i * 4]", "one register plus a constant"),
+        ("a = v", "is an array"),
+        ("p = i", "from a comparison"),
+        ("i = p + 1", "is a predicate"),
+        ("i = acx", "did you mean `acc`"),
+        ("3 = i", "assigned to"),
+        ("p = u < 0xfffff", "20 bits"),
+    ] {
+        refuses(&format!("{DECLARATIONS}{statement}"), part);
+    }
+    refuses("R0 = R1", "!SetInstructionParser Expression");
+    refuses(
+        "!SetInstructionParser Expression\n!SetInstructionParser Default\nR0 = R1",
+        "!SetInstructionParser Expression",
+    );
+}

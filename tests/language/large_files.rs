@@ -1,0 +1,71 @@
+//! The look-ahead for large files gives what the parsers give alone. A source map turns it off.
+
+use super::*;
+
+/// `#` is a number. Most lines are plain; the others end a run, or change what later lines mean.
+const PLAIN: [&str; 12] = [
+    "FFMA R#, R#, R#, R#;",
+    "\t@P1 IADD R#, R#, -# ; // c",
+    "MOV R#, c [0x0] [0x20] /* c */",
+    "BRA !top",
+    "@P0 BRA !\"top\"",
+    "SSY 0x#0",
+    "BAR.SYNC 0x3",
+    "",
+    "// NOP",
+    "NOP; EXIT",
+    "LD R# is \"a\", [R#\r",
+    "PSETP.AND.AND P0, PT, P1, P2, P1",
+];
+
+const RARE: [&str; 8] = [
+    "MOV R3000, R1",
+    "!Define R5 R6\nMOV R5, R5\n!Undefine R5",
+    "!If 0\nEXIT\n!EndIf",
+    "!Unroll 2\nEXIT",
+    "!RawInstruction 0x0\nNOP\n!RawInstruction 0x0",
+    "/*0010*/ /*0x00001fe760000000*/ SHL R0, R1, 0x2;",
+    "NOP\rEXIT",
+    "MOV R0, /* a\nEXIT\n*/ R1",
+];
+
+fn source(seed: u64, head: &str, plain: &[&str], rare: &[&str], bytes: usize) -> String {
+    let (mut random, mut text) = (fastrand::Rng::with_seed(seed), head.to_string());
+    for kernel in 0..4 {
+        text += &format!("\n!Kernel k{kernel}\n!Label top\n");
+        while text.len() < (kernel + 1) * bytes / 4 {
+            let lines = if random.u16(..300) == 0 { rare } else { plain };
+            let pieces = lines[random.usize(..lines.len())].split('#').map(String::from);
+            text += &pieces.reduce(|line, piece| format!("{line}{}{piece}", random.u8(..10 + kernel as u8))).unwrap();
+            text += "\n";
+        }
+        // A comment so long that some chunk starts inside it.
+        text += &format!("/*\n{}*/\nEXIT\n!EndKernel", "EXIT\n".repeat(if kernel == 1 { 15_000 } else { 1 }));
+    }
+    text
+}
+
+#[track_caller]
+fn agree(text: &str, output: Output) -> Assembly {
+    let mut given = options();
+    given.output = output;
+    let fast = run(text, &given);
+    given.source_map = true;
+    let slow = run(text, &given);
+    assert_eq!(messages(&fast), messages(&slow));
+    assert!(fast.bytes() == slow.bytes());
+    fast
+}
+
+#[test]
+fn fermi_cubins_and_messages_are_the_same() {
+    assert!(agree(&source(1, "", &PLAIN, &RARE, 1_200_000), Output::Cubin).bytes().is_some());
+    assert!(
+        agree(&source(2, "", &PLAIN, &["!Syntax cuda5", "!Syntax cuda4"], 200_000), Output::Code).bytes().is_some()
+    );
+    assert!(
+        agree(&source(3, "", &PLAIN, &["FFAM R0", "BRA !nowhere", "MOV R0, R1 \"a//b\""], 200_000), Output::Code)
+            .bytes()
+            .is_none()
+    );
+}

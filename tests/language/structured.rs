@@ -1,0 +1,54 @@
+//! The `Structured` parser.
+
+use super::*;
+
+fn structured(body: &str) -> String {
+    format!("!SetMasterParser Structured\n{body}")
+}
+
+const SEARCH: &str = "while R0 < R1\n if !P3\n  break if P4\n else\n  NOP\n end\nend\nEXIT";
+
+#[test]
+fn fermi_uses_the_reconvergence_stack() {
+    twins(&structured("if P1\nMOV R0, R1\nend\nEXIT"), "SSY 0x20; @!P1 BRA 0x18; MOV R0, R1; NOP.S; EXIT");
+    twins(
+        &structured("if P1\nMOV R0, 1\nelse if R1 == 2\nMOV R0, 2\nelse\nMOV R0, 3\nend"),
+        "SSY 0x50; @!P1 BRA 0x20; MOV R0, 1; NOP.S; ISETP.EQ P0, PT, R1, 2; @!P0 BRA 0x40; MOV R0, 2; NOP.S; MOV R0, 3; NOP.S",
+    );
+    twins(
+        &structured(SEARCH),
+        "PBK 0x50; ISETP.LT P0, PT, R0, R1; @!P0 BRK; SSY 0x48; @P3 BRA 0x38; @P4 BRK; NOP.S; NOP; NOP.S; BRA 0x8; EXIT",
+    );
+}
+
+#[test]
+fn blocks_work_through_macros_and_loops() {
+    twins(
+        &structured("!Macro STOP p\n@p break\n!EndMacro\nwhile P0\n!BeginUnroll 2 I 1 1\nSTOP P{I}\n!EndUnroll\nend"),
+        "PBK 0x28; @!P0 BRK; @P1 BRK; @P2 BRK; BRA 0x8",
+    );
+}
+
+#[test]
+fn a_branch_is_a_scope() {
+    refuses(&structured("!Reg u32 b\nif P0\n!Reg u32 inner\nelse\nMOV inner, RZ\nend"), "not declared here");
+}
+
+#[test]
+fn unbalanced_blocks_are_refused() {
+    for (body, part) in [
+        ("if P0\nNOP", "no `end`"),
+        ("!Kernel k\nwhile P0\n!EndKernel", "no `end`"),
+        ("!Macro M\nif P0\n!EndMacro\nM", "no `end`"),
+        ("end", "no `if` or `while`"),
+        ("while P0\nelse\nend", "no `if`"),
+        ("if P0\nelse\nelse\nend", "no `if`"),
+        ("if P0\nbreak\nend", "outside any `while`"),
+        ("if R0\nend", "`R0 != 0`"),
+        ("if\nend", "needs a test"),
+        ("if P0 {\nend", "`end` closes it"),
+    ] {
+        refuses(&structured(body), part);
+    }
+    refuses("while P0", "!SetMasterParser Structured");
+}
