@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::{Diagnostic, Kernel, Machine};
+
 /// One argument of a kernel. Numbers convert with `into`.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -29,6 +31,53 @@ macro_rules! value_from {
 }
 
 value_from!(i8, u8, i16, u16, i32, u32, i64, u64, f32, f64);
+
+impl Argument<'_> {
+    pub(crate) fn is_named(&self) -> bool {
+        matches!(self, Self::Named(..))
+    }
+}
+
+/// Refuses arguments whose number or sizes are not those of the kernel's parameters.
+pub(crate) fn check_arguments(
+    kernel: &Kernel<'_>,
+    machine: Machine,
+    arguments: &[Argument<'_>],
+) -> Result<(), Diagnostic> {
+    let refuse = |message: String| {
+        let sizes: Vec<_> = kernel.parameters.iter().map(|parameter| parameter.size.to_string()).collect();
+        let error = Diagnostic::error(message);
+        Err(if sizes.is_empty() {
+            error
+        } else {
+            error.with_note(format!("its parameters' sizes in bytes are {}", sizes.join(", ")))
+        })
+    };
+    let (name, passed) = (kernel.name.escape_debug(), || arguments.iter().filter(|argument| !argument.is_named()));
+    let (wanted, given) = (kernel.parameters.len(), passed().count());
+    if wanted != given {
+        let (plural, verb) = (if wanted == 1 { "" } else { "s" }, if given == 1 { "was" } else { "were" });
+        return refuse(format!("`{name}` takes {wanted} argument{plural}, but {given} {verb} given"));
+    }
+    for (number, (argument, parameter)) in (1..).zip(passed().zip(&kernel.parameters)) {
+        let (what, size) = match argument {
+            Argument::Value(bytes) => ("a value", bytes.len()),
+            Argument::Texture(_) => ("a texture, whose handle is a value", 8),
+            _ => ("a buffer, whose address is a value", pointer_size(machine)),
+        };
+        if size != parameter.size as usize {
+            let wanted = parameter.size;
+            return refuse(format!(
+                "argument {number} is {what} of {size} bytes, but `{name}` takes {wanted} bytes there"
+            ));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn pointer_size(machine: Machine) -> usize {
+    if machine == Machine::Bits64 { 8 } else { 4 }
+}
 
 /// The type of the numbers in a buffer or a texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

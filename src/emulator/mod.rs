@@ -1,7 +1,72 @@
-//! Runs `sm_20`, `sm_21` and `sm_30` kernels on the host.
+//! Runs `sm_20`, `sm_21` and `sm_30` kernels on the host, and finds their bugs.
+//!
+//! ```
+//! use asfermi::emulator::{self, Argument, Launch};
+//! use asfermi::{Cubin, Options, Source, assemble};
+//!
+//! let text = "!Kernel squares
+//!             !Param 4
+//!             S2R R0, SR_TID.X
+//!             ISCADD R1, R0, c[0x0][0x20], 2
+//!             IMUL R0, R0, R0
+//!             ST [R1], R0
+//!             EXIT
+//!             !EndKernel";
+//! let bytes = assemble(&Source::new("squares.s", text), &Options::default()).into_bytes().unwrap();
+//! let (launch, mut squares) = (Launch::new([1, 1, 1], [4, 1, 1]), [0; 16]);
+//! let arguments = &mut [Argument::Buffer(&mut squares)];
+//! emulator::run(&Cubin::parse(&bytes)?, "squares", &launch, arguments, &emulator::Options::default())?;
+//! assert_eq!(squares[12..], 9_u32.to_le_bytes());
+//! # Ok::<(), asfermi::Diagnostic>(())
+//! ```
 
+// `load` does the driver's part, `lower` turns the instructions into a `program`, and `execute` runs that on `lanes` and
+// `memory`. `checks` and `watch` only look on: with or without them, a kernel computes the same.
 mod argument;
+mod checks;
+mod execute;
+mod fault;
+mod lanes;
 mod launch;
+mod load;
+mod lower;
+mod memory;
+mod options;
+mod program;
+mod vectors;
+mod watch;
 
+pub(crate) use argument::check_arguments;
 pub use argument::{Argument, Element, Texture};
 pub use launch::Launch;
+pub use options::{Options, Progress, Report, Sink, Trace};
+pub use watch::{Counts, Profile, Sample};
+
+use crate::{Cubin, Diagnostic};
+
+/// Runs a kernel. The arguments' buffers change only if it succeeds.
+///
+/// The error is the refusal of a launch that cannot be made, or the first fault of the lowest block that has one.
+pub fn run(
+    cubin: &Cubin<'_>,
+    kernel: &str,
+    launch: &Launch,
+    arguments: &mut [Argument<'_>],
+    options: &Options<'_>,
+) -> Result<Report, Diagnostic> {
+    let (kernel, target) = (cubin.kernel(kernel)?, cubin.target());
+    if !target.is_fermi() {
+        let error =
+            Diagnostic::error(format!("the emulator runs sm_20, sm_21 and sm_30, and this code is for {target}"));
+        return Err(error.with_help("`asfermi run --gpu` launches it on a card"));
+    }
+    check_arguments(kernel, cubin.machine(), arguments)?;
+    let (mut image, results) = load::load(cubin, kernel, launch, arguments)?;
+    options.trace.map_or(Ok(()), |trace| trace.check(launch))?;
+    let vectors = vectors::Vectors::detect();
+    let program = lower::lower(&image, launch, vectors);
+    let places = watch::Places { cubin, program: &program, source: options.source };
+    let report = execute::run(&execute::Device { image: &image, program: &program, launch, options, places, vectors })?;
+    results.copy_back(&mut image.memory, arguments);
+    Ok(report)
+}

@@ -10,14 +10,15 @@ use std::path::PathBuf;
 use arguments::{Arguments, Written};
 
 use super::assemble::{self, SourceArgs, number};
+use super::binary::{IndexArg, Selection};
 use super::{Outcome, Reporter, files};
 use crate::emulator::Launch;
-use crate::{Options, Source};
+use crate::{Assembly, Cubin, Options, Source, fatbin};
 
 #[derive(clap::Args)]
 #[command(after_help = arguments::HELP)]
 pub(super) struct Args {
-    /// A source or a cubin, or - for standard input
+    /// A source, a cubin, or a fatbin, library or executable that holds one; - for standard input
     file: PathBuf,
     /// The name of the kernel
     kernel: String,
@@ -33,6 +34,8 @@ pub(super) struct Args {
     /// Bytes of dynamic shared memory
     #[arg(long, value_name = "BYTES", default_value = "0", value_parser = small_number)]
     shared: u32,
+    #[command(flatten)]
+    index: IndexArg,
     #[command(flatten)]
     emulator: emulate::Args,
     #[command(flatten)]
@@ -54,14 +57,17 @@ fn triple(text: &str, default: u32) -> Result<[u32; 3], String> {
 
 pub(super) fn run(args: Args, reporter: &Reporter) -> Outcome {
     let mut arguments = Arguments::load(args.arguments, &args.file, reporter)?;
-    let (mut bytes, mut assembly) = (files::read(&args.file)?, None);
-    if !bytes.starts_with(b"\x7fELF") {
-        let source = Source::from_bytes(files::name(&args.file), std::mem::take(&mut bytes));
+    let (mut file, mut assembly) = (files::read(&args.file)?, None);
+    if !fatbin::is_cubin(&file) && !fatbin::is_container(&file) {
+        let source = Source::from_bytes(files::name(&args.file), std::mem::take(&mut file));
         let options = Options { source_map: true, ..args.source.options() };
         assembly = Some(assemble::assemble(&source, &options, reporter)?);
     }
-    let cubin = assembly.as_ref().and_then(|assembly| assembly.bytes()).unwrap_or(&bytes);
+    let selection = Selection { arch: args.source.arch, kernel: Some(&args.kernel), index: args.index.index };
+    let selected = selection.one(&args.file, assembly.as_ref().and_then(Assembly::bytes).unwrap_or(&file))?;
+    let bytes = selected.bytes()?;
+    let cubin = Cubin::parse(&bytes)?;
     let launch = Launch::new(args.grid, args.block).with_shared(args.shared);
-    emulate::run(&args.emulator, cubin, assembly.as_ref(), &args.kernel, &launch, &mut arguments.borrow(), reporter)?;
+    emulate::run(&args.emulator, &cubin, assembly.as_ref(), &args.kernel, &launch, &mut arguments.borrow(), reporter)?;
     arguments.finish()
 }

@@ -1,0 +1,41 @@
+//! Says where an instruction is: in the source if there is one, and else in the cubin.
+
+use crate::emulator::program::{Program, Site};
+use crate::{Assembly, Cubin, Span, Syntax};
+
+#[derive(Clone, Copy)]
+pub(in crate::emulator) struct Places<'a> {
+    pub cubin: &'a Cubin<'a>,
+    pub program: &'a Program,
+    pub source: Option<&'a Assembly>,
+}
+
+impl<'a> Places<'a> {
+    fn site(&self, site: u32) -> &'a Site {
+        &self.program.sites[site as usize]
+    }
+
+    pub fn function(&self, site: u32) -> &'a str {
+        &self.cubin.functions[self.site(site).function].name
+    }
+
+    /// The statement behind a site. That of the end of a function is its last.
+    pub fn span(&self, site: u32) -> Option<&'a Span> {
+        let (function, offset) = (self.site(site).function, self.site(site).offset as usize);
+        let last = self.cubin.functions[function].code.len().checked_sub(4)?;
+        let locate = |offset| self.source?.locate(self.function(site), offset);
+        if offset <= last { locate(offset) } else { locate(last).or_else(|| locate(last.checked_sub(4)?)) }
+    }
+
+    pub fn text(&self, site: u32) -> String {
+        let Site { instruction, offset, .. } = *self.site(site);
+        instruction.map(|instruction| instruction.text(offset.into(), Syntax::Cuda5)).unwrap_or_default()
+    }
+
+    /// The function, the offset and the instruction.
+    pub fn describe(&self, site: u32) -> String {
+        let (place, text) =
+            (format!("{}+{:#x}", self.function(site).escape_debug(), self.site(site).offset), self.text(site));
+        if text.is_empty() { place } else { format!("{place}, `{text}`") }
+    }
+}
