@@ -29,8 +29,6 @@ pub(crate) enum Shape {
     Symbols,
     /// Records of so many words, each of which starts with the offset of an instruction.
     Instructions(usize),
-    /// Each is the offset after a call.
-    Returns,
     /// Records of an instruction's offset, a word, a count, and that many offsets to branch to.
     Branches,
     /// Records of a kind and an instruction's offset.
@@ -131,7 +129,7 @@ kinds! {
     0x43 UCODE_SECTION_DATA Sized Opaque;
     0x44 UNUSED_LOAD_BYTE_OFFSET Sized Instructions(2);
     0x45 KPARAM_INFO_V2 Sized OfSymbol, pub;
-    0x46 SYSCALL_OFFSETS Sized Returns, pub;
+    0x46 SYSCALL_OFFSETS Sized Instructions(1);
     0x47 SW_WAR_MEMBAR_SYS_INSTR_OFFSETS Sized Instructions(1);
     0x48 GRAPHICS_GLOBAL_CBANK Sized Plain;
     0x49 SHADER_TYPE Sized Plain;
@@ -215,7 +213,6 @@ impl Attribute<'_> {
         while !rest.is_empty() {
             let length = match Kind::of(self.code).shape {
                 Shape::Instructions(length) => length,
-                Shape::Returns => 1,
                 Shape::Branches => (*rest.get(2)? as usize).checked_add(3)?,
                 Shape::Annotations if rest[0] == SPILL => 2,
                 _ => return None,

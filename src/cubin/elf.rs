@@ -72,7 +72,46 @@ pub(crate) const IN_CONSTANT: u8 = 0x80;
 // Kinds of segment.
 pub(crate) const LOAD: u32 = 1;
 pub(crate) const PHDR: u32 = 6;
-/// In ABI 4, the sections of the kernel whose symbol is in the flags from bit 8 up.
+/// In ABI 4, the sections of the kernel whose symbol is in the flags.
 pub(crate) const KERNEL_SEGMENT: u32 = 0x6000_0000;
+pub(crate) const SEGMENT_SYMBOL_SHIFT: u32 = 8;
 /// The flag of a segment that can be written.
 pub(crate) const SEGMENT_WRITE: u32 = 2;
+
+/// The names that source text gives to these numbers.
+pub(crate) const FILE_KINDS: &[(&str, u16)] = &[("relocatable", RELOCATABLE), ("executable", EXECUTABLE)];
+pub(crate) const SECTION_KINDS: &[(&str, u32)] = &[
+    ("PROGBITS", PROGBITS),
+    ("SYMTAB", SYMTAB),
+    ("STRTAB", STRTAB),
+    ("RELA", RELA),
+    ("NOTE", NOTE),
+    ("NOBITS", NOBITS),
+    ("REL", REL),
+    ("INFO", INFO),
+    ("CALLGRAPH", CALLGRAPH),
+    ("PROTOTYPE", PROTOTYPE),
+    ("GLOBAL", GLOBAL),
+    ("GLOBAL_INIT", GLOBAL_INIT),
+    ("LOCAL", LOCAL),
+    ("SHARED", SHARED),
+    ("RELOCATION_ACTIONS", RELOCATION_ACTIONS),
+    ("RESERVED_SHARED", RESERVED_SHARED),
+    ("CAPSULE", CAPSULE),
+    ("CAPSULE_RELA", CAPSULE_RELA),
+    ("CAPSULE_INFO", CAPSULE_INFO),
+    ("CAPSULE_SYMTAB", CAPSULE_SYMTAB),
+    ("COMPAT", COMPAT),
+];
+pub(crate) const SYMBOL_KINDS: &[(&str, u8)] = &[
+    ("NOTYPE", 0),
+    ("OBJECT", OBJECT),
+    ("FUNC", FUNCTION),
+    ("SECTION", SECTION),
+    ("TEXTURE", TEXTURE),
+    ("SAMPLER", SAMPLER),
+    ("SURFACE", SURFACE),
+    ("VARIABLE", VARIABLE),
+];
+pub(crate) const BINDINGS: &[(&str, u8)] = &[("LOCAL", BIND_LOCAL), ("GLOBAL", BIND_GLOBAL), ("WEAK", BIND_WEAK)];
+pub(crate) const SEGMENT_KINDS: &[(&str, u32)] = &[("LOAD", LOAD), ("PHDR", PHDR), ("KERNEL", KERNEL_SEGMENT)];

@@ -4,15 +4,19 @@
 //! file once, so that all which [`Cubin`] hands out lies inside it, and `kernel` gathers what belongs to each function.
 
 pub(crate) mod attribute;
+pub(crate) mod code;
 pub(crate) mod conventions;
+pub(crate) mod derived;
 pub(crate) mod elf;
 mod kernel;
+pub(crate) mod parts;
 mod read;
 mod records;
+pub(crate) mod relocation;
 
 pub(crate) use attribute::Attribute;
 pub use kernel::{Kernel, Parameter};
-pub(crate) use read::string_at;
+pub(crate) use read::{string_at, string_offsets};
 pub(crate) use records::{Header, Reader, Record, Relocation, SectionHeader, Segment, SymbolEntry, Writer};
 
 use crate::{Machine, Target};
@@ -106,8 +110,7 @@ impl<'a> Cubin<'a> {
 impl Section<'_> {
     /// The number of the constant bank that it fills.
     pub(crate) fn bank(&self) -> Option<u32> {
-        let number = self.name.strip_prefix(b".nv.constant")?.split(|&byte| byte == b'.').next()?;
-        str::from_utf8(number).ok()?.parse().ok()
+        bank_of(self.name)
     }
 
     /// Whether it holds attributes. ABI 4 tells only by the name.
@@ -115,4 +118,10 @@ impl Section<'_> {
         let is_named = self.name == b".nv.info" || self.name.starts_with(b".nv.info.");
         self.header.kind == elf::INFO || (self.header.kind == elf::PROGBITS && is_named && !self.header.is_code())
     }
+}
+
+/// The number of the constant bank that a section with this name fills.
+pub(crate) fn bank_of(name: &[u8]) -> Option<u32> {
+    let number = name.strip_prefix(b".nv.constant")?.split(|&byte| byte == b'.').next()?;
+    str::from_utf8(number).ok()?.parse().ok()
 }

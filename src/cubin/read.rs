@@ -1,5 +1,7 @@
 //! Reads a file, and refuses it unless all that it points at is there.
 
+use rustc_hash::FxHashMap;
+
 use super::{
     Cubin, Header, Reader, Record, Relocation, Section, SectionHeader, Segment, Symbol, SymbolEntry, attribute, elf,
     kernel,
@@ -65,6 +67,16 @@ impl<'a> File<'a> {
 pub(crate) fn string_at(strings: &[u8], offset: u32) -> Option<&[u8]> {
     let rest = strings.get(offset as usize..)?;
     Some(&rest[..memchr::memchr(0, rest)?])
+}
+
+/// The offset of each string of a string table, or of the first of those that are equal.
+pub(crate) fn string_offsets(strings: &[u8]) -> FxHashMap<&[u8], u32> {
+    let (mut offsets, mut start) = (FxHashMap::default(), 0);
+    for end in memchr::memchr_iter(0, strings) {
+        offsets.entry(&strings[start..end]).or_insert(start as u32);
+        start = end + 1;
+    }
+    offsets
 }
 
 impl Header {

@@ -148,6 +148,27 @@ impl Record for Header {
 }
 
 impl Header {
+    /// That of an executable of ABI 7 with nothing in it.
+    pub fn new(machine: Machine) -> Self {
+        Self {
+            machine,
+            ident: [1, 0x33, 7, 0, 0, 0, 0, 0, 0, 0],
+            kind: elf::EXECUTABLE,
+            processor: elf::MACHINE_CUDA,
+            version: 1,
+            entry: 0,
+            segment_table: 0,
+            section_table: 0,
+            flags: 0,
+            header_size: Self::size(machine),
+            segment_size: Segment::size(machine),
+            segment_count: 0,
+            section_size: SectionHeader::size(machine),
+            section_count: 0,
+            section_names: 0,
+        }
+    }
+
     /// The version of NVIDIA's conventions: 4, 6, 7 or 8.
     pub fn abi(&self) -> u8 {
         self.ident[2]

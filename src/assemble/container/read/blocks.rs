@@ -1,0 +1,214 @@
+//! Runs of values: `!Constant` in the user's constant bank, and `!Data` in global memory.
+
+use super::super::declared::{Block, Element};
+use super::super::layout::{Patch, Value};
+use super::syntax;
+use crate::assemble::arguments::{Address, Term, find_unquoted, read_name};
+use crate::assemble::code::locate;
+use crate::assemble::{Arguments, Assembler, NameKind, Result};
+use crate::diagnostic::{Diagnostic, shorten};
+use crate::isa::Isa;
+use crate::source::Text;
+use crate::target::Target;
+
+const ELEMENTS: [(&str, Element); 6] = [
+    ("int", Element::Int),
+    ("long", Element::Long),
+    ("float", Element::Float),
+    ("double", Element::Double),
+    ("mixed", Element::Mixed),
+    ("byte", Element::Byte),
+];
+
+const LARGEST_BANK: u32 = 1 << 16;
+
+pub(super) fn bank(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
+    let size = arguments.number("the size of a constant bank", 0..=LARGEST_BANK);
+    // After an error, the largest size spares the blocks errors of their own.
+    match assembler.container.bank_size.replace(*size.as_ref().unwrap_or(&LARGEST_BANK)) {
+        Some(_) => Err(arguments.directive().error("a source can have only one `!Constant2`")),
+        None => size.map(drop),
+    }
+}
+
+pub(super) fn constant(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
+    start(assembler, arguments, Some(0))?;
+    let Some(size) = assembler.container.bank_size else {
+        let error = arguments.directive().error("the constant bank has no size yet");
+        return Err(error.with_help("write `!Constant2 SIZE` before the first `!Constant`"));
+    };
+    let place = arguments.peek();
+    let offset = arguments.number("an offset in this constant bank", 0..=size)?;
+    let block = open_block(assembler);
+    block.offset = Some(offset);
+    let size = block.element.size();
+    if !(offset as usize).is_multiple_of(size) {
+        assembler.report(place.warning(format!("values of {size} bytes should start at a multiple of {size}")));
+    }
+    if arguments.is_empty() { accept(assembler) } else { name(assembler, arguments) }
+}
+
+pub(super) fn data(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
+    start(assembler, arguments, None)?;
+    name(assembler, arguments)
+}
+
+/// Opens a block. Its lines are skipped until `accept` is called, so that an error here causes no others.
+fn start(assembler: &mut Assembler, arguments: &mut Arguments<'_>, offset: Option<u32>) -> Result {
+    end_open_block(assembler);
+    let (span, scope) = (arguments.directive().span(), assembler.unit_index(arguments.directive()).ok());
+    let (bytes, patches) = Default::default();
+    assembler.container.blocks.push(Block { offset, name: None, element: Element::Int, bytes, patches, scope, span });
+    assembler.data = Some(|_, _| Ok(()));
+    open_block(assembler).element = arguments.choice(&ELEMENTS)?;
+    Ok(())
+}
+
+fn name(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
+    let span = arguments.peek().span();
+    let name = syntax::stored_name(arguments)?.key;
+    let directive = arguments.directive();
+    assembler.index_definition(NameKind::Symbol, &String::from_utf8_lossy(&name), &span, || directive.to_string());
+    let block = open_block(assembler);
+    (block.name, block.span) = (Some(name), span);
+    accept(assembler)
+}
+
+fn accept(assembler: &mut Assembler) -> Result {
+    assembler.data = Some(read_line);
+    Ok(())
+}
+
+fn open_block(assembler: &mut Assembler) -> &mut Block {
+    assembler.container.blocks.last_mut().expect("a block is open")
+}
+
+fn directive_of(block: &Block) -> &'static str {
+    if block.offset.is_some() { "Constant" } else { "Data" }
+}
+
+/// Closes a block that no directive has closed.
+pub(in super::super) fn end_open_block(assembler: &mut Assembler) {
+    if assembler.data.take().is_some()
+        && let Some(block) = assembler.container.blocks.last()
+    {
+        let message = format!("this `!{0}` has no `!End{0}`", directive_of(block));
+        assembler.report(Diagnostic::error(message).at(block.span.clone()));
+    }
+}
+
+fn end(assembler: &mut Assembler, directive: Text<'_>, opener: &str) -> Result {
+    match assembler.data.take().and(assembler.container.blocks.last()).map(directive_of) {
+        Some(open) if open == opener => Ok(()),
+        _ => Err(directive.error(format!("`{directive}` has no `!{opener}` before it"))),
+    }
+}
+
+pub(super) fn end_constant(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
+    end(assembler, arguments.directive(), "Constant")
+}
+
+pub(super) fn end_data(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
+    end(assembler, arguments.directive(), "Data")
+}
+
+fn read_line(assembler: &mut Assembler, line: Text<'_>) -> Result {
+    if assembler.unit_index(line).ok() != open_block(assembler).scope {
+        end_open_block(assembler);
+        return assembler.parse_instruction(line.part(line.trim_end_matches(';')));
+    }
+    let mut rest = line.part(line.trim_end_matches([';', ' ', '\t']));
+    while !rest.is_empty() {
+        let end = find_unquoted(&rest, |byte| byte == b',').unwrap_or(rest.len());
+        let value = rest.slice(0..end).trimmed();
+        if value.is_empty() {
+            return Err(rest.slice(0..end + 1).error("a value is missing before this comma"));
+        }
+        read_value(assembler, value)?;
+        let bank_size = assembler.container.bank_size.unwrap_or(LARGEST_BANK) as usize;
+        let block = open_block(assembler);
+        if block.offset.is_some_and(|offset| offset as usize + block.bytes.len() > bank_size) {
+            assembler.data = Some(|_, _| Ok(()));
+            let error = value.error(format!("this value lies past the end of the constant bank of {bank_size} bytes"));
+            return Err(error.with_help("raise the size in `!Constant2`"));
+        }
+        rest = rest.slice((end + 1).min(rest.len())..rest.len()).trimmed();
+    }
+    Ok(())
+}
+
+fn read_value(assembler: &mut Assembler, text: Text<'_>) -> Result {
+    let block = open_block(assembler);
+    let (element, size, mut arguments) = (block.element, block.element.size(), Arguments::new(text, text));
+    let whole = |arguments: &Arguments<'_>| {
+        arguments.finish().map_err(|_| arguments.peek().error("expected a comma between values"))
+    };
+    let address = text.strip_prefix("`(").and_then(|inner| inner.strip_suffix(')'));
+    let bits = match element {
+        Element::Byte if text.starts_with('"') => {
+            block.bytes.extend(arguments.string("text")?);
+            return whole(&arguments);
+        }
+        Element::Int | Element::Long | Element::Mixed if address.is_some() => {
+            let value = Value::Sum(read_address(text.part(address.unwrap_or_default()))?);
+            block.patches.push(Patch { offset: block.bytes.len(), size, value, scope: block.scope });
+            0
+        }
+        Element::Byte | Element::Int | Element::Long => {
+            let number = syntax::number(&mut arguments, size)?;
+            whole(&arguments)?;
+            number as u64
+        }
+        Element::Float => float::<f32>(text)?.to_bits().into(),
+        Element::Double => float::<f64>(text)?.to_bits(),
+        Element::Mixed => immediate(assembler, text)?,
+    };
+    open_block(assembler).bytes.extend(&bits.to_le_bytes()[..size]);
+    Ok(())
+}
+
+/// Reads the `name+8` of `` `(name+8) ``.
+fn read_address(text: Text<'_>) -> Result<Address> {
+    let end = find_unquoted(&text, |byte| matches!(byte, b'+' | b'-')).unwrap_or(text.len());
+    let (name, mut rest) = (text.slice(0..end), Arguments::new(text, text.slice(end..text.len())));
+    let term = Term { name: read_name(name, "a symbol or a label")?, is_subtracted: false, span: name.span() };
+    let mut address = match rest.is_empty() {
+        true => Address { constant: 0, terms: Vec::new() },
+        false => rest.address("a number or a `!label`")?,
+    };
+    rest.finish()?;
+    address.terms.insert(0, term);
+    Ok(address)
+}
+
+fn float<T: std::str::FromStr + Copy + Into<f64>>(text: Text<'_>) -> Result<T> {
+    let digits = text.strip_prefix('F').unwrap_or(&text);
+    let digits = digits.strip_suffix('f').filter(|rest| !rest.ends_with(['n', 'N'])).unwrap_or(digits);
+    match digits.parse::<T>() {
+        Ok(value) if value.into().is_infinite() && digits.contains(|letter: char| letter.is_ascii_digit()) => {
+            Err(text.error(format!("{} is too large for this type", shorten(&text))))
+        }
+        Ok(value) => Ok(value),
+        Err(_) => Err(text
+            .error(format!("expected a decimal number, found `{}`", shorten(&text)))
+            .with_help("commas separate values; to give a float's bits, use `int`, `long` or `mixed`")),
+    }
+}
+
+/// The bits that an instruction would hold for this immediate.
+fn immediate(assembler: &mut Assembler, text: Text<'_>) -> Result<u64> {
+    const INSTRUCTION: &str = "MOV32I R0, ";
+    let place = |mut problem: crate::Problem| {
+        (problem.range, problem.fix) = (0..text.len(), None);
+        problem
+    };
+    let mut warnings = Vec::new();
+    let encoded = Isa::of(Target::Sm20).encode_at(&format!("{INSTRUCTION}{text}"), 0, None, &mut warnings);
+    for warning in warnings {
+        assembler.report(locate(place(warning), text, |text, message| text.warning(message)));
+    }
+    let error = || text.error(format!("`{}` is not a 32-bit immediate", shorten(&text)));
+    let help =
+        "write an integer, `0x` and hex digits, `F1.5`, or half of a 64-bit value as `FH1.5`, `FL1.5`, `H5` or `L5`";
+    Ok((encoded.map_err(|_| error().with_help(help))?.word() >> 26) as u32 as u64)
+}

@@ -1,0 +1,120 @@
+//! What a kernel or function needs: parameters, memory, registers and barriers.
+
+use super::super::declared::{Pin, Resources};
+use super::syntax;
+use crate::assemble::{Arguments, Assembler, Result, UnitKind};
+use crate::cubin::derived::{MOST_PARAMETER_BYTES, natural_alignment, parameter_bytes};
+use crate::cubin::{Parameter, conventions};
+use crate::source::Text;
+
+/// The resources of the unit that is open.
+pub(super) fn open<'a>(assembler: &'a mut Assembler, directive: Text<'_>) -> Result<&'a mut Resources> {
+    let index = assembler.unit_index(directive)?;
+    if assembler.container.resources.len() <= index {
+        let unit = assembler.unit().map(|unit| unit.span.clone());
+        assembler.container.resources.resize_with(index, Resources::default);
+        assembler.container.resources.push(Resources { unit, ..Resources::default() });
+    }
+    Ok(&mut assembler.container.resources[index])
+}
+
+/// The same, for what only a kernel can have.
+fn open_kernel<'a>(assembler: &'a mut Assembler, directive: Text<'_>) -> Result<&'a mut Resources> {
+    if assembler.unit().is_some_and(|unit| unit.kind == UnitKind::Function) {
+        return Err(directive.error(format!("`{directive}` belongs to a kernel, not to a function")));
+    }
+    open(assembler, directive)
+}
+
+pub(super) fn parameters(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
+    let parameters = &mut open_kernel(assembler, arguments.directive())?.parameters;
+    let size_of = |arguments: &mut Arguments<'_>| arguments.number("a size in bytes", 1..=MOST_PARAMETER_BYTES);
+    if arguments.keyword("E") {
+        while !arguments.is_empty() {
+            let (place, size) = (arguments.peek(), size_of(arguments)?);
+            add_parameter(parameters, size, 1 << size.trailing_zeros(), 0, place)?;
+        }
+        return Ok(());
+    }
+    let (place, size) = (arguments.peek(), size_of(arguments)?);
+    let is_counted = !arguments.is_empty() && !arguments.peek().contains('=');
+    let count = if is_counted { arguments.number("a count", 0..=MOST_PARAMETER_BYTES)? } else { 1 };
+    let (mut align, mut pointee) = (None, 0);
+    syntax::options(arguments, |key, value| {
+        match key {
+            "align" => align = Some(syntax::alignment(value, 4096)?),
+            "pointee" => pointee = value.number("a pointer's space and alignment", 0..=0xfff)?,
+            _ => return Ok(false),
+        }
+        Ok(true)
+    })?;
+    let (offset, natural) = (parameter_bytes(parameters), natural_alignment(size));
+    for _ in 0..count {
+        add_parameter(parameters, size, align.unwrap_or(1), pointee, place)?;
+    }
+    if align.is_none() && count > 0 && !offset.is_multiple_of(natural) {
+        let message =
+            format!("this parameter of {size} bytes is packed at offset {offset}, not a multiple of {natural}");
+        let help = format!("add `align={natural}` to pad as a compiler does, or `align=1` if this is meant");
+        assembler.report(place.warning(message).with_help(help));
+    }
+    Ok(())
+}
+
+fn add_parameter(parameters: &mut Vec<Parameter>, size: u32, align: u32, pointee: u32, place: Text<'_>) -> Result {
+    let offset = parameter_bytes(parameters).next_multiple_of(align);
+    if offset + size > MOST_PARAMETER_BYTES {
+        return Err(place.error(format!("the parameters take more than {MOST_PARAMETER_BYTES} bytes")));
+    }
+    parameters.push(Parameter { offset, size, pointee });
+    Ok(())
+}
+
+fn bytes(arguments: &mut Arguments<'_>) -> Result<u32> {
+    arguments.number("a size in bytes", 0..=u32::MAX)
+}
+
+pub(super) fn shared(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
+    let (resources, span) = (open_kernel(assembler, arguments.directive())?, arguments.peek().span());
+    resources.shared = Some((bytes(arguments)?, span));
+    Ok(())
+}
+
+pub(super) fn local(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
+    let (resources, span) = (open(assembler, arguments.directive())?, arguments.peek().span());
+    resources.local = Some((bytes(arguments)?, span));
+    Ok(())
+}
+
+pub(super) fn stack(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
+    open(assembler, arguments.directive())?.stack = bytes(arguments)?;
+    Ok(())
+}
+
+pub(super) fn frame(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
+    open(assembler, arguments.directive())?.frame = bytes(arguments)?;
+    Ok(())
+}
+
+pub(super) fn registers(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
+    let most = conventions::most_registers(assembler.target());
+    open(assembler, arguments.directive())?.registers = arguments.number("a count of registers", 0..=most)?;
+    Ok(())
+}
+
+pub(super) fn barriers(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
+    const IN_HARDWARE: u32 = 16;
+    let (place, count) = (arguments.peek(), arguments.number("a count of barriers", 0..=127)?);
+    open(assembler, arguments.directive())?.barriers = count;
+    if count > IN_HARDWARE {
+        assembler.report(place.warning(format!("a block has only {IN_HARDWARE} barriers")));
+    }
+    Ok(())
+}
+
+pub(super) fn pin(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
+    let (span, size) = (arguments.directive().span(), bytes(arguments)?);
+    let reason = String::from_utf8_lossy(&arguments.string("a reason")?).replace(char::is_control, " ");
+    open(assembler, arguments.directive())?.pin = Some(Pin { size, reason, span, is_reported: false });
+    Ok(())
+}

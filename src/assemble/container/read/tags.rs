@@ -1,0 +1,101 @@
+//! Directives about the instruction before them. They share its line, so that no edit can come between the two.
+
+use super::super::declared::Mark;
+use super::super::layout::RelocationRow;
+use super::{attributes, resources, rows, syntax};
+use crate::assemble::arguments::Term;
+use crate::assemble::unit::Label;
+use crate::assemble::{Arguments, Assembler, NameKind, Result, directives};
+use crate::cubin::attribute::{self, Kind, Shape};
+use crate::diagnostic::shorten;
+use crate::isa::Word;
+use crate::source::Text;
+
+/// Whether a statement is a directive that may follow an instruction on its line.
+pub(in crate::assemble) fn trails(statement: Text<'_>) -> bool {
+    matches!(directives::split(statement).0.as_str(), "!Here" | "!After" | "!Mark" | "!Relocate" | "!With" | "!At")
+}
+
+/// The offset of the instruction that a tag follows.
+fn tagged(assembler: &mut Assembler, directive: Text<'_>) -> Result<u32> {
+    // Words differ in size, so they are counted on from the last one that was tagged.
+    let known = resources::open(assembler, directive)?.last_tagged;
+    let code = assembler.unit().map_or(&[][..], |unit| &unit.code[known as usize..]);
+    let last = Word::all_in(assembler.target(), code).last();
+    let offset =
+        known + last.ok_or_else(|| directive.error(format!("`{directive}` must follow an instruction")))?.offset;
+    resources::open(assembler, directive)?.last_tagged = offset;
+    Ok(offset)
+}
+
+fn define(assembler: &mut Assembler, arguments: &mut Arguments<'_>, offset: u32) -> Result {
+    let (place, name) = (arguments.peek(), arguments.name("a name")?);
+    assembler.index_definition(NameKind::Label, &place, &place.span(), String::new);
+    match assembler.open(place).unit.labels.insert(name.into(), Label { offset, span: place.span() }) {
+        Some(first) => Err(place
+            .error(format!("the label `{}` is defined twice", shorten(&place)))
+            .with_related(first.span, "it was first defined here")),
+        None => Ok(()),
+    }
+}
+
+pub(super) fn here(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
+    let offset = tagged(assembler, arguments.directive())?;
+    define(assembler, arguments, offset)
+}
+
+pub(super) fn after(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
+    tagged(assembler, arguments.directive())?;
+    define(assembler, arguments, assembler.address() as u32)
+}
+
+/// Takes a `rank=N` that comes next.
+fn rank(arguments: &mut Arguments<'_>) -> Result<u32> {
+    syntax::option(arguments, "rank").map_or(Ok(0), |mut rank| rank.number("a rank", 0..=u32::MAX))
+}
+
+pub(super) fn mark(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
+    let (offset, place) = (tagged(assembler, arguments.directive())?, arguments.peek());
+    let (code, rank) = (attributes::code(arguments)?, rank(arguments)?);
+    let mut values = Vec::new();
+    while !arguments.is_empty() {
+        values.push(syntax::sum(arguments, 4)?);
+    }
+    let counts = match Kind::of(code).shape {
+        // Its value is its entry in `COOP_GROUP_MASK_REGIDS`.
+        _ if code == attribute::COOP_GROUP_INSTR_OFFSETS => 0..=1,
+        Shape::Instructions(length) => length - 1..=length - 1,
+        Shape::Annotations => 1..=1,
+        Shape::Branches => 1..=usize::MAX,
+        _ => return Err(place.error(format!("`{place}` is not a list of instructions"))),
+    };
+    if !counts.contains(&values.len()) {
+        return Err(place.error(format!("a mark for `{place}` takes {} values, not {}", counts.start(), values.len())));
+    }
+    resources::open(assembler, arguments.directive())?.marks.push(Mark { code, rank, offset, values });
+    Ok(())
+}
+
+pub(super) fn relocate(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
+    let (offset, rank) = (tagged(assembler, arguments.directive())?, rank(arguments)?);
+    let row: RelocationRow = rows::read_relocation(assembler, arguments, offset.into())?;
+    resources::open(assembler, arguments.directive())?.relocations.push((rank, row));
+    Ok(())
+}
+
+pub(super) fn with(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
+    let (offset, span) = (tagged(assembler, arguments.directive())?, arguments.peek().span());
+    let sampler = Term { name: arguments.name("a sampler")?, is_subtracted: false, span };
+    resources::open(assembler, arguments.directive())?.samplers.push((offset, sampler));
+    Ok(())
+}
+
+pub(super) fn at(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
+    let (offset, place) = (tagged(assembler, arguments.directive())?, arguments.peek());
+    let wanted = arguments.number("an offset", 0..=u32::MAX)?;
+    let pin = resources::open(assembler, arguments.directive())?.pin.as_mut();
+    match pin.filter(|pin| offset != wanted && !pin.is_reported) {
+        Some(pin) => Err(pin.refuse(format!("this instruction has moved to {offset:#x}"), place.span())),
+        None => Ok(()),
+    }
+}
