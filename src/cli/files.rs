@@ -117,6 +117,20 @@ pub(super) fn write_all(outputs: &[(&Path, &[u8])]) -> Outcome {
     Ok(())
 }
 
+/// Writes what `produce` makes, piece by piece. It must refuse bad input before its first piece.
+pub(super) fn stream(
+    path: &Path,
+    produce: impl FnOnce(&mut dyn Write) -> Result<io::Result<()>, Diagnostic>,
+) -> Outcome {
+    let fail = |error| failure("write", path, &error);
+    let written = match stage(path, &[]).map_err(fail)? {
+        Some((mut file, place)) => produce(file.as_file_mut())?.and_then(|()| Ok(file.persist(place).map(drop)?)),
+        None if is_standard(path) => produce(&mut io::stdout().lock())?,
+        None => produce(&mut File::create(path).map_err(fail)?)?,
+    };
+    written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(fail(error)) })
+}
+
 /// A finished temporary file and the place to move it to. `None` for a device or a pipe, which cannot be replaced.
 fn stage(path: &Path, bytes: &[u8]) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
     let old = fs::metadata(path).ok();

@@ -65,6 +65,19 @@ pub(crate) struct Symbol<'a> {
 }
 
 impl<'a> Cubin<'a> {
+    /// Kernels that came in no file, each a name and its code. It has no bytes, and only their sections.
+    pub(crate) fn of_code(target: Target, kernels: impl IntoIterator<Item = (&'a [u8], &'a [u8])>) -> Self {
+        let section = |header, (name, data)| Section { name, header, data, relocated_by: Vec::new() };
+        let code = SectionHeader { kind: elf::PROGBITS, flags: elf::EXECUTE, ..SectionHeader::default() };
+        let mut sections = vec![section(SectionHeader::default(), (&[][..], &[][..]))];
+        sections.extend(kernels.into_iter().map(|kernel| section(code, kernel)));
+        let (header, (segments, symbols, functions)) = (Header::new(Machine::Bits64), Default::default());
+        let mut cubin = Self { bytes: &[], header, sections, segments, symbol_table: 0, symbols, functions, target };
+        cubin.functions = kernel::gather(&cubin);
+        cubin.functions.iter_mut().for_each(|function| function.is_entry = true);
+        cubin
+    }
+
     /// The GPU that its code is for.
     pub fn target(&self) -> Target {
         self.target

@@ -317,6 +317,13 @@ impl Record for SymbolEntry {
     }
 }
 
+impl SymbolEntry {
+    /// Whether it is a variable of an object, in this memory.
+    pub fn is_in(&self, space: u8) -> bool {
+        self.kind == elf::VARIABLE && self.other & 0xe0 == space
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Relocation {
     /// In code, the offset of the instruction.

@@ -1,3 +1,139 @@
-//! From a cubin to source text.
+//! From a cubin, a listing or raw code to source text that assembles to the same bytes.
+//!
+//! The text has the constants, then each `function` with its `code`, then the `layout` of the file. Whatever follows
+//! from the code is left for the assembler to work out again, once it is known to come out the same. Every code address
+//! becomes one of the `labels`; where one cannot, the code is pinned, so that an edit which moves it is refused.
 
 pub(crate) mod addresses;
+mod code;
+mod constants;
+mod function;
+mod input;
+mod keys;
+mod labels;
+mod layout;
+mod relocations;
+mod selection;
+
+use std::convert::Infallible;
+use std::fmt::Write;
+
+use function::Function;
+use keys::Keys;
+use labels::Bounds;
+use layout::Placements;
+use rayon::prelude::*;
+use selection::Selection;
+
+use crate::{Cubin, Diagnostic, Machine, Syntax, Target};
+
+/// How to [`disassemble`]. Start from the default and set fields.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct DisassembleOptions {
+    /// The GPU that raw code is for, or a listing that does not say. A cubin must agree with it.
+    pub target: Option<Target>,
+    /// Only this kernel, with the functions and variables that it may use. The text assembles to a cubin of its own.
+    pub kernel: Option<String>,
+    /// How to spell Fermi instructions. The default is `cuda4`.
+    pub syntax: Option<Syntax>,
+    /// Whether to add each instruction's address and word as comments.
+    pub addresses: bool,
+}
+
+/// Gives the source of a cubin, of a cuobjdump listing with hex, or of raw code.
+///
+/// Unedited, the source of a cubin assembles to the same bytes. When lines are added or removed, all that refers to the
+/// code follows, or the assembler says why it cannot.
+///
+/// ```
+/// use asfermi::{DisassembleOptions, Options, Source, assemble, disassemble};
+///
+/// let build = |text: &str| assemble(&Source::new("k.s", text), &Options::default()).into_bytes().unwrap();
+/// let cubin = build("!Kernel k\nMOV R0, R1\nEXIT\n!EndKernel");
+/// let text = disassemble(&cubin, &DisassembleOptions::default())?;
+/// assert!(text.contains("MOV R0, R1"));
+/// assert_eq!(build(&text), cubin);
+/// # Ok::<(), asfermi::Diagnostic>(())
+/// ```
+pub fn disassemble(bytes: &[u8], options: &DisassembleOptions) -> Result<String, Diagnostic> {
+    let mut text = String::new();
+    let Ok(()) = disassemble_into("<input>", bytes, options, |piece| {
+        text.push_str(piece);
+        Ok::<_, Infallible>(())
+    })?;
+    Ok(text)
+}
+
+/// The same, in pieces. Bad input is found before the first piece, and an error of `sink` is the inner one.
+pub(crate) fn disassemble_into<E>(
+    name: &str,
+    bytes: &[u8],
+    options: &DisassembleOptions,
+    mut sink: impl FnMut(&str) -> Result<(), E>,
+) -> Result<Result<(), E>, Diagnostic> {
+    input::with_cubin(name, bytes, options, |cubin| {
+        let context = Context::new(cubin, options)?;
+        let planned: Vec<_> =
+            cubin.functions.iter().filter(|found| context.selection.has_section(found.section)).collect();
+        let mut functions = map(&planned, context.is_large, |kernel| Function::plan(&context, kernel));
+
+        let (mut head, mut tail) = (preamble(&context), String::new());
+        let print_layout = |placements| layout::print(&context, placements, &functions, &mut head, &mut tail);
+        context.placements.as_ref().map(print_layout).unwrap_or_default().hand_over(&mut functions);
+        Ok(sink(&head).and_then(|()| code::print(&context, &functions, &mut sink)).and_then(|()| sink(&tail)))
+    })
+}
+
+/// What every part of the text is printed from.
+struct Context<'a> {
+    cubin: &'a Cubin<'a>,
+    options: &'a DisassembleOptions,
+    keys: Keys,
+    bounds: Bounds,
+    selection: Selection,
+    /// `None` for code that did not come in a cubin.
+    placements: Option<Placements>,
+    /// Whether there is enough code to start threads for.
+    is_large: bool,
+}
+
+impl<'a> Context<'a> {
+    fn new(cubin: &'a Cubin<'a>, options: &'a DisassembleOptions) -> Result<Self, Diagnostic> {
+        const WORTH_THREADS: usize = 1 << 16;
+        let selection = Selection::new(cubin, options.kernel.as_deref())?;
+        let code = cubin.functions.iter().filter(|function| selection.has_section(function.section));
+        let is_large = code.map(|function| function.code.len()).sum::<usize>() >= WORTH_THREADS;
+        let placements = (!cubin.bytes.is_empty()).then(|| Placements::new(cubin)).transpose()?;
+        Ok(Self { cubin, options, keys: Keys::new(cubin), bounds: Bounds::new(cubin), selection, placements, is_large })
+    }
+
+    fn syntax(&self) -> Syntax {
+        self.options.syntax.unwrap_or(Syntax::Cuda4)
+    }
+
+    /// Whether a section is code that is printed.
+    fn has_code(&self, section: usize) -> bool {
+        self.cubin.function_in(section).is_some() && self.selection.has_section(section)
+    }
+
+    /// Whether a section only shows bytes of another.
+    fn is_within(&self, section: usize) -> bool {
+        self.placements.as_ref().is_some_and(|placements| placements.is_within(section))
+    }
+}
+
+fn preamble(context: &Context<'_>) -> String {
+    let mut text = format!("!Arch {}\n", context.cubin.target());
+    if context.cubin.target().is_fermi() {
+        if context.placements.is_some() {
+            let _ = writeln!(text, "!Machine {}", if context.cubin.machine() == Machine::Bits64 { 64 } else { 32 });
+        }
+        let _ = writeln!(text, "!Syntax {}", context.syntax());
+    }
+    text
+}
+
+fn map<T: Sync, U: Send>(items: &[T], in_parallel: bool, work: impl Fn(&T) -> U + Sync + Send) -> Vec<U> {
+    if in_parallel { items.par_iter().map(work).collect() } else { items.iter().map(work).collect() }
+}

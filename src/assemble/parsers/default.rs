@@ -3,7 +3,7 @@
 use super::{DirectiveParser, InstructionParser, LineParser, MasterParser};
 use crate::assemble::arguments::find_unquoted;
 use crate::assemble::lexical::Head;
-use crate::assemble::{Assembler, Result, directives};
+use crate::assemble::{Assembler, Result, container, directives};
 use crate::source::Text;
 
 /// The parser named `Default`, of all four kinds. A custom parser hands it what it does not deal with itself.
@@ -30,9 +30,11 @@ impl LineParser for DefaultParser {
             let end = statement_length(assembler, &rest);
             let statement = rest.slice(0..end).trimmed();
             if statement.starts_with('!') {
-                return Err(statement.error("a directive needs a line of its own"));
-            }
-            if !statement.is_empty() {
+                if !container::trails(statement) {
+                    return Err(statement.error("a directive needs a line of its own"));
+                }
+                assembler.parse_directive(statement)?;
+            } else if !statement.is_empty() {
                 assembler.attempt(|assembler| assembler.parse_instruction(statement));
             }
             rest = rest.slice((end + 1).min(rest.len())..rest.len());

@@ -67,7 +67,7 @@ impl Program<'_> {
             return Err(self.unknown_symbol(unit, used));
         };
         let (kind, bank) = (symbol.entry.kind, self.section_of(symbol).and_then(|section| bank_of(&section.name)));
-        let is_constant = bank.is_some() || (kind == elf::VARIABLE && symbol.entry.other & 0xe0 == elf::IN_CONSTANT);
+        let is_constant = bank.is_some() || symbol.entry.is_in(elf::IN_CONSTANT);
         if matches!(kind, elf::TEXTURE | elf::SURFACE | elf::SAMPLER) {
             return self.bind_image(unit, used, kind, images);
         }
@@ -143,7 +143,7 @@ impl Program<'_> {
         let is_global =
             self.symbol_keys.get(symbol).map(|&symbol| &self.layout.symbols[symbol]).is_some_and(|symbol| {
                 let section = self.section_of(symbol).filter(|section| section.name.starts_with(b".nv.global"));
-                section.is_some() || (symbol.entry.kind == elf::VARIABLE && symbol.entry.other & 0xe0 == elf::IN_GLOBAL)
+                section.is_some() || symbol.entry.is_in(elf::IN_GLOBAL)
             });
         if is_global && part == Part::Whole && self.address_size() == 8 && self.is_fresh() {
             let name = String::from_utf8_lossy(symbol);

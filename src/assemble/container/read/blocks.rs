@@ -4,7 +4,6 @@ use super::super::declared::{Block, Element};
 use super::super::layout::{Patch, Value};
 use super::syntax;
 use crate::assemble::arguments::{Address, Term, find_unquoted, read_name};
-use crate::assemble::code::locate;
 use crate::assemble::{Arguments, Assembler, NameKind, Result};
 use crate::diagnostic::{Diagnostic, shorten};
 use crate::isa::Isa;
@@ -198,14 +197,10 @@ fn float<T: std::str::FromStr + Copy + Into<f64>>(text: Text<'_>) -> Result<T> {
 /// The bits that an instruction would hold for this immediate.
 fn immediate(assembler: &mut Assembler, text: Text<'_>) -> Result<u64> {
     const INSTRUCTION: &str = "MOV32I R0, ";
-    let place = |mut problem: crate::Problem| {
-        (problem.range, problem.fix) = (0..text.len(), None);
-        problem
-    };
     let mut warnings = Vec::new();
     let encoded = Isa::of(Target::Sm20).encode_at(&format!("{INSTRUCTION}{text}"), 0, None, &mut warnings);
     for warning in warnings {
-        assembler.report(locate(place(warning), text, |text, message| text.warning(message)));
+        assembler.report(text.warning(warning.message));
     }
     let error = || text.error(format!("`{}` is not a 32-bit immediate", shorten(&text)));
     let help =

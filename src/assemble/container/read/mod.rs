@@ -25,6 +25,7 @@ pub(in crate::assemble) const DIRECTIVES: &[Builtin] = &[
     Builtin::new("RegCount", "N", "Asks for at least so many registers", resources::registers),
     Builtin::new("BarCount", "N", "Asks for at least so many barriers", resources::barriers),
     Builtin::new("Attribute", "NAME [VALUE...] [auto|marks]", "Adds a record to `.nv.info`", attributes::attribute),
+    Builtin::new("KeepSchedule", "", "Mends sm_30 scheduling words that an edit moves", resources::keep_schedule),
     Builtin::new("Pinned", "SIZE \"REASON\"", "Refuses edits that move the kernel's instructions", resources::pin),
     // After an instruction, on its line.
     Builtin::new("Here", "NAME", "Names the address of the instruction before it", tags::here),

@@ -6,6 +6,7 @@ use crate::assemble::{Arguments, Assembler, Result, UnitKind};
 use crate::cubin::derived::{MOST_PARAMETER_BYTES, natural_alignment, parameter_bytes};
 use crate::cubin::{Parameter, conventions};
 use crate::source::Text;
+use crate::target::Target;
 
 /// The resources of the unit that is open.
 pub(super) fn open<'a>(assembler: &'a mut Assembler, directive: Text<'_>) -> Result<&'a mut Resources> {
@@ -109,6 +110,16 @@ pub(super) fn barriers(assembler: &mut Assembler, arguments: &mut Arguments<'_>)
     if count > IN_HARDWARE {
         assembler.report(place.warning(format!("a block has only {IN_HARDWARE} barriers")));
     }
+    Ok(())
+}
+
+pub(super) fn keep_schedule(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
+    let directive = arguments.directive();
+    assembler.unit_index(directive)?;
+    if assembler.target() != Target::Sm30 {
+        return Err(directive.error("only sm_30 has scheduling words"));
+    }
+    assembler.open(directive).keeps_groups = true;
     Ok(())
 }
 

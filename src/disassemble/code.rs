@@ -1,0 +1,223 @@
+//! Prints each function's instructions, a batch of pieces at a time so that memory does not grow with the text.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use super::addresses::Place;
+use super::function::Function;
+use super::labels::push_label;
+use super::{Context, map};
+use crate::assemble::write_string;
+use crate::isa::table::Kind;
+use crate::isa::{Style, Word};
+
+/// The bytes of code in a piece, and in a batch of pieces that are printed side by side.
+const PIECE: usize = 32 << 10;
+const BATCH: usize = 512 << 10;
+
+/// What is printed with the word at some offset.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Note {
+    /// A `!Label` above it.
+    Label,
+    /// A slot that holds a place of the same code.
+    Address(usize, Place),
+    /// A slot, and the symbol to print for it.
+    Symbol(usize, String),
+    Here,
+    After,
+    /// A directive to follow it on its line.
+    Tag(String),
+}
+
+impl Note {
+    pub fn defining(place: Place) -> Option<(u32, Self)> {
+        match place {
+            Place::Start => None,
+            Place::Entry(offset) => Some((offset, Self::Label)),
+            Place::Instruction(offset) => Some((offset, Self::Here)),
+            Place::After(offset) => Some((offset, Self::After)),
+        }
+    }
+
+    /// The order in which those of one word are printed.
+    pub fn rank(&self) -> u8 {
+        match self {
+            Self::Label => 0,
+            Self::Address(..) | Self::Symbol(..) => 1,
+            Self::Here => 2,
+            Self::After => 3,
+            Self::Tag(_) => 4,
+        }
+    }
+
+    pub fn is_label(&self) -> bool {
+        matches!(self, Self::Label | Self::Here | Self::After)
+    }
+}
+
+struct Piece<'a> {
+    function: &'a Function<'a>,
+    range: Range<usize>,
+}
+
+pub(super) fn print<E>(
+    context: &Context<'_>,
+    functions: &[Function<'_>],
+    sink: &mut impl FnMut(&str) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut flush = |batch: &mut Vec<Piece<'_>>| {
+        let texts = map(batch, context.is_large, |piece| piece.print(context));
+        batch.clear();
+        texts.iter().try_for_each(|text| sink(text))
+    };
+    let (mut batch, mut size) = (Vec::new(), 0);
+    for function in functions {
+        let (length, mut start) = (function.kernel.code.len(), 0);
+        loop {
+            let mut ends = (start + PIECE..length).step_by(4);
+            let end = ends.find(|&end| context.instruction_at(function.kernel.section, end as u64).is_some());
+            batch.push(Piece { function, range: start..end.unwrap_or(length) });
+            size += end.unwrap_or(length) - start;
+            if size >= BATCH {
+                flush(&mut batch)?;
+                size = 0;
+            }
+            let Some(end) = end else { break };
+            start = end;
+        }
+    }
+    flush(&mut batch)
+}
+
+impl Piece<'_> {
+    fn print(&self, context: &Context<'_>) -> String {
+        let Self { function, ref range } = *self;
+        let kernel = function.kernel;
+        let directive = if kernel.is_entry { "Kernel" } else { "Function" };
+        let mut text = String::with_capacity(range.len() * 5);
+        if range.start == 0 {
+            let _ = write!(text, "\n!{directive} {}\n{}", context.keys.functions[kernel.section].text, function.head);
+            self.print_pin(context, &mut text);
+        }
+        let mut notes =
+            &function.notes[function.notes.partition_point(|(offset, _)| (*offset as usize) < range.start)..];
+        let mut line = Line {
+            context,
+            section: kernel.section,
+            is_pinned: function.pinned.is_some() && context.placements.is_some(),
+            name: String::new(),
+        };
+        for mut word in Word::all_in(context.cubin.target(), &kernel.code[range.clone()]) {
+            word.offset += range.start as u32;
+            let own;
+            (own, notes) = notes.split_at(notes.iter().take_while(|(offset, _)| *offset == word.offset).count());
+            line.print(&mut text, word, own);
+        }
+        if range.end == kernel.code.len() {
+            line.print_label(&mut text, notes);
+            let _ = writeln!(text, "!End{directive}");
+        }
+        text
+    }
+
+    fn print_pin(&self, context: &Context<'_>, text: &mut String) {
+        let Some(reason) = &self.function.pinned else { return };
+        if context.placements.is_some() {
+            let _ = write!(text, "!Pinned {:#x} ", self.function.kernel.code.len());
+            write_string(text, reason.as_bytes());
+            text.push('\n');
+        } else {
+            let _ = writeln!(text, "// Moving these instructions is not safe: {reason}.");
+        }
+    }
+}
+
+struct Line<'a> {
+    context: &'a Context<'a>,
+    section: usize,
+    is_pinned: bool,
+    /// A buffer for an operand's text.
+    name: String,
+}
+
+impl Line<'_> {
+    fn print_label(&self, text: &mut String, notes: &[(u32, Note)]) {
+        if let [(offset, Note::Label), ..] = *notes {
+            text.push_str("!Label ");
+            push_label(text, self.section, Place::Entry(offset));
+            text.push('\n');
+        }
+    }
+
+    #[inline]
+    fn print(&mut self, text: &mut String, word: Word, notes: &[(u32, Note)]) {
+        self.print_label(text, notes);
+        text.push_str("    ");
+        if self.context.options.addresses {
+            let _ = write!(text, "/*{:04x}*/ ", word.offset);
+        }
+        let start = text.len();
+        let instruction = word.instruction();
+        match instruction {
+            Some(instruction) => {
+                let slot = notes.iter().find_map(|(_, note)| self.name_operand(note, instruction));
+                let name = slot.map(|slot| (slot, self.name.as_str()));
+                instruction
+                    .print(text, &Style { address: word.offset(), syntax: self.context.syntax(), control: true, name });
+            }
+            None => {
+                text.push_str("!RawInstruction");
+                for part in 0..word.size() / 4 {
+                    let _ = write!(text, " {:#010x}", (word.bits >> (32 * part)) as u32);
+                }
+            }
+        }
+        // A line that starts with a directive holds nothing else.
+        let separator = if instruction.is_some() { "; " } else { "\n    " };
+        for (_, note) in notes {
+            let (directive, place) = match note {
+                Note::Here => ("!Here ", Place::Instruction(word.offset)),
+                Note::After => ("!After ", Place::After(word.offset)),
+                Note::Tag(tag) => (tag.as_str(), Place::Start),
+                Note::Label | Note::Address(..) | Note::Symbol(..) => continue,
+            };
+            text.extend([separator, directive]);
+            push_label(text, self.section, place);
+        }
+        if self.is_pinned {
+            let _ = write!(text, "{separator}!At {:#x}", word.offset);
+        }
+        if self.context.options.addresses {
+            let width = if word.size() == 16 { 84_usize } else { 52 }.saturating_sub(text.len() - start);
+            let _ = write!(text, "{:width$} /* 0x{:0digits$x} */", "", word.bits, digits = 2 * word.size());
+        }
+        text.push('\n');
+    }
+
+    /// Puts into `name` what a note has for an operand, and gives its slot.
+    fn name_operand(&mut self, note: &Note, instruction: crate::Instruction) -> Option<usize> {
+        self.name.clear();
+        match *note {
+            // The number of a relative address is counted from the start already.
+            Note::Address(slot, Place::Start)
+                if instruction.slot(slot).slot().pcrel
+                    && !matches!(instruction.slot(slot).slot().kind, Kind::Relative) =>
+            {
+                self.name.extend(["`(", &self.context.keys.functions[self.section].text, ")"]);
+                Some(slot)
+            }
+            Note::Address(_, Place::Start) => None,
+            Note::Address(slot, place) => {
+                self.name.push('!');
+                push_label(&mut self.name, self.section, place);
+                Some(slot)
+            }
+            Note::Symbol(slot, ref symbol) => {
+                self.name.push_str(symbol);
+                Some(slot)
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! Works out what the text says about one kernel or function.
+
+mod attributes;
+mod parameters;
+
+use std::fmt::Write;
+
+use super::addresses::{self, DataAddress, Place};
+use super::code::Note;
+use super::keys::push_option;
+use super::labels::{Labels, Wanted};
+use super::{Context, relocations};
+use crate::cubin::parts::Part;
+use crate::cubin::{attribute, code, conventions, elf};
+use crate::isa::{Word, kepler};
+use crate::{Kernel, Target};
+
+pub(super) use attributes::push_attribute;
+
+pub(super) struct Function<'a> {
+    pub kernel: &'a Kernel<'a>,
+    /// The directives before its code.
+    pub head: String,
+    /// In order of offset, once the labels have been handed over.
+    pub notes: Vec<(u32, Note)>,
+    /// The sections whose content follows from it, each with the options that its `!Section` needs.
+    pub parts: Vec<(usize, Part, String)>,
+    /// The words of data that hold its addresses.
+    pub tables: Vec<DataAddress>,
+    /// What its `!RegCount` says.
+    pub registers: u32,
+    /// Which counts the header of its section holds.
+    pub has_registers: bool,
+    pub has_barriers: bool,
+    pub wanted: Wanted,
+    pub pinned: Option<String>,
+}
+
+impl<'a> Function<'a> {
+    pub fn plan(context: &Context<'_>, kernel: &'a Kernel<'a>) -> Self {
+        let mut labels = Labels::new(context);
+        let found = addresses::find(context.cubin, kernel.section);
+        let (head, notes, parts, wanted) = Default::default();
+        let mut function = Self {
+            kernel,
+            head,
+            notes,
+            parts,
+            wanted,
+            tables: found.data,
+            pinned: found.pinned,
+            registers: 0,
+            has_registers: false,
+            has_barriers: false,
+        };
+        for operand in found.operands {
+            function.notes.push((operand.offset, Note::Address(operand.slot, operand.target)));
+            labels.want(kernel.section, operand.target);
+        }
+        function.label_branches(context, &mut labels);
+        if context.placements.is_some() {
+            let attributes = function.own_section(context, |section| section.is_attributes());
+            let derives_parameters = function.plan_parameters(context, attributes);
+            function.plan_memory(context);
+            function.plan_counts(context);
+            function.plan_attributes(context, attributes, derives_parameters, &mut labels);
+            relocations::plan(context, &mut function, &mut labels);
+        }
+        if is_in_groups(context.cubin.target(), kernel.code) {
+            function.head.push_str("!KeepSchedule\n");
+        }
+        function.wanted = labels.wanted;
+        function
+    }
+
+    /// The first of its sections that `is_wanted` accepts, unless that only shows the bytes of another.
+    fn own_section(
+        &self,
+        context: &Context<'_>,
+        is_wanted: impl Fn(&crate::cubin::Section<'_>) -> bool,
+    ) -> Option<usize> {
+        let mut sections = self.kernel.sections.iter().copied();
+        sections.find(|&index| is_wanted(&context.cubin.sections[index])).filter(|&index| !context.is_within(index))
+    }
+
+    fn label_branches(&mut self, context: &Context<'_>, labels: &mut Labels<'_>) {
+        let (section, traced) = (self.kernel.section, self.notes.len());
+        for word in Word::all_in(context.cubin.target(), self.kernel.code).filter(Word::may_branch) {
+            let branch = word.instruction().and_then(|instruction| instruction.branch_target(word.offset()));
+            let is_traced = self.notes[..traced].binary_search_by_key(&word.offset, |(offset, _)| *offset).is_ok();
+            let Some((slot, target)) = branch.filter(|_| !is_traced) else { continue };
+            match context.entry_at(section, target as u64) {
+                // A call of the function itself must not skip what is added at its start.
+                Some(Place::Entry(0)) if word.instruction().is_some_and(|call| call.mnemonic().starts_with("CAL")) => {}
+                Some(place) => {
+                    self.notes.push((word.offset, Note::Address(slot, place)));
+                    labels.want(section, place);
+                }
+                None => labels.pin(section, format!("the branch at {:#x} leads to no instruction of it", word.offset)),
+            }
+        }
+    }
+
+    fn plan_memory(&mut self, context: &Context<'_>) {
+        let cubin = context.cubin;
+        // In an object it is the symbols that size shared memory.
+        let has_shared = self.kernel.is_entry && !cubin.is_relocatable();
+        for (part, directive, is_allowed) in [(Part::Shared, "Shared", has_shared), (Part::Local, "Local", true)] {
+            let is_part = |section: &crate::cubin::Section<'_>| {
+                section.name.starts_with(part.prefix())
+                    && section.header.takes_no_room()
+                    && section.header.size < 1 << 32
+            };
+            let Some(section) = self.own_section(context, is_part).filter(|_| is_allowed) else { continue };
+            let (size, mut options) = (cubin.sections[section].header.size, String::new());
+            let reserved = u64::from(conventions::reserved_shared(cubin.target()));
+            let reserved = if part == Part::Shared && size >= reserved { reserved } else { 0 };
+            push_option(&mut options, "reserved", reserved);
+            let _ = writeln!(self.head, "!{directive} {}", size - reserved);
+            self.parts.push((section, part, options));
+        }
+    }
+
+    fn plan_counts(&mut self, context: &Context<'_>) {
+        let (kernel, target) = (self.kernel, context.cubin.target());
+        let header = context.cubin.sections[kernel.section].header;
+        let registers = if kernel.registers <= conventions::most_registers(target) { kernel.registers } else { 0 };
+        let barriers = self.barriers();
+        let (header_registers, header_barriers) =
+            (header.info >> elf::REGISTERS_SHIFT, ((header.flags & elf::BARRIERS_MASK) >> elf::BARRIERS_SHIFT) as u32);
+        let expects_barriers = context.cubin.header.abi() < 8 && kernel.attribute(attribute::NUM_BARRIERS).is_none();
+        self.registers = registers;
+        self.has_registers = header_registers == registers && (registers != 0 || target.is_fermi());
+        self.has_barriers = header_barriers == barriers && (barriers != 0 || expects_barriers);
+
+        let counts = [registers, barriers, kernel.stack, kernel.frame];
+        for (directive, count) in ["RegCount", "BarCount", "MinStack", "MinFrame"].into_iter().zip(counts) {
+            let _ = match count {
+                0 => Ok(()),
+                u32::MAX => writeln!(self.head, "!{directive} {count:#x} // Not known"),
+                _ => writeln!(self.head, "!{directive} {count}"),
+            };
+        }
+        let words = [(self.has_registers, " registers"), (self.has_barriers, " barriers")];
+        let mut options: String = words.into_iter().filter_map(|(has, word)| has.then_some(word)).collect();
+        let _ = write!(options, " end=E{} checksum={:#x}", kernel.section, code::checksum(kernel.code, counts));
+        self.parts.push((kernel.section, Part::Code, options));
+    }
+
+    /// What its `!BarCount` says.
+    fn barriers(&self) -> u32 {
+        if self.kernel.barriers <= 127 { self.kernel.barriers } else { 0 }
+    }
+}
+
+/// Whether code has a scheduling word at the start of each group, and nowhere else.
+fn is_in_groups(target: Target, code: &[u8]) -> bool {
+    let is_regular = |word: Word| word.size() == 8 && word.is_schedule() == word.offset.is_multiple_of(kepler::GROUP);
+    target == Target::Sm30 && !code.is_empty() && Word::all_in(target, code).all(is_regular)
+}

@@ -1,0 +1,70 @@
+//! Tells a cubin from a listing and from raw code, and gives all three one shape.
+
+use super::DisassembleOptions;
+use crate::cubin::elf;
+use crate::{Cubin, Diagnostic, Options, Output, Source, assemble};
+
+/// Whether bytes start as text does, in UTF-8, a code page or UTF-16.
+fn is_text(bytes: &[u8]) -> bool {
+    /// A few words of code can pass for text.
+    const SHORTEST: usize = 24;
+    let is_printed = |byte: &u8| *byte >= b' ' || byte.is_ascii_whitespace();
+    let source = Source::from_bytes("", bytes[..bytes.len().min(1024)].to_vec());
+    let start = source.text().as_bytes();
+    start.len() >= SHORTEST
+        && start.iter().all(is_printed)
+        && start.iter().filter(|byte| byte.is_ascii()).count() > start.len() * 3 / 4
+}
+
+pub(super) fn with_cubin<T>(
+    name: &str,
+    bytes: &[u8],
+    options: &DisassembleOptions,
+    work: impl FnOnce(&Cubin<'_>) -> Result<T, Diagnostic>,
+) -> Result<T, Diagnostic> {
+    if bytes.starts_with(elf::MAGIC) || (elf::MAGIC.starts_with(bytes) && options.target.is_none()) {
+        let cubin = Cubin::parse(bytes)?;
+        return match options.target.filter(|wanted| wanted.capability() != cubin.target().capability()) {
+            Some(wanted) => Err(Diagnostic::error(format!("the cubin is for {}, not for {wanted}", cubin.target()))),
+            None => work(&cubin),
+        };
+    }
+    if is_text(bytes) {
+        return with_listing(Source::from_bytes(name, bytes.to_vec()), options, work);
+    }
+    let Some(target) = options.target else {
+        let error = Diagnostic::error("this is not a cubin, a fatbin or a listing");
+        return Err(error.with_help("if it is raw machine code, name its target with `--arch`"));
+    };
+    let smallest = if target.is_fermi() { 4 } else { target.word_size() };
+    if !bytes.len().is_multiple_of(smallest) || bytes.len() >= 1 << 31 {
+        let message = format!(
+            "code for {target} is a multiple of {smallest} bytes and under 2 GiB, and this has {}",
+            bytes.len()
+        );
+        return Err(Diagnostic::error(message));
+    }
+    work(&Cubin::of_code(target, [(&b"code"[..], bytes)]))
+}
+
+fn with_listing<T>(
+    source: Source,
+    options: &DisassembleOptions,
+    work: impl FnOnce(&Cubin<'_>) -> Result<T, Diagnostic>,
+) -> Result<T, Diagnostic> {
+    if !["/*0x", "/* 0x"].iter().any(|comment| source.text().contains(comment)) {
+        return Err(Diagnostic::error("this is text, but not a listing with each instruction's word in a comment")
+            .with_help("`cuobjdump -sass` prints such a listing, and `asfermi decode` reads bare hex words"));
+    }
+    let target = options.target.unwrap_or_default();
+    let assembly =
+        assemble(&source, &Options { target, output: Output::Code, listed_words: true, ..Options::default() });
+    if let Some(error) = assembly.diagnostics().iter().find(|diagnostic| diagnostic.is_error()) {
+        return Err(error.clone());
+    }
+    let units = assembly
+        .units()
+        .iter()
+        .map(|unit| (if unit.name.is_empty() { b"code" } else { &unit.name[..] }, &unit.code[..]));
+    work(&Cubin::of_code(assembly.target(), units))
+}

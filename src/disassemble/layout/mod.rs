@@ -1,0 +1,316 @@
+//! The layout of the file: its header, sections, symbols and segments.
+
+mod data;
+mod placement;
+mod segments;
+mod tables;
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+pub(super) use placement::Placements;
+use placement::{Item, Placement};
+use rustc_hash::FxHashMap;
+
+use super::function::Function;
+use super::keys::{function_name, push_name, push_named, push_number, push_option};
+use super::labels::{Labels, Wanted};
+use super::{Context, constants};
+use crate::assemble::write_string;
+use crate::cubin::parts::Part;
+use crate::cubin::{Header, elf, string_offsets};
+
+/// The text of each 32-bit word of a section that holds a code address, by its offset.
+type Words = BTreeMap<usize, String>;
+
+struct Printer<'a, 'b> {
+    context: &'a Context<'a>,
+    placements: &'a Placements,
+    functions: &'a [Function<'a>],
+    /// The sections whose content follows from a function.
+    parts: FxHashMap<usize, (&'a Function<'a>, Part, &'a str)>,
+    words: FxHashMap<usize, Words>,
+    /// The section that `!Constant` blocks fill.
+    bank: Option<usize>,
+    /// Where the assembler finds each string, in the string tables that have been looked into.
+    strings: FxHashMap<usize, FxHashMap<&'a [u8], u32>>,
+    labels: &'b mut Labels<'a>,
+    text: &'b mut String,
+}
+
+/// Appends the user's constants to `head`, and the layout to `text`. Gives the labels that they need.
+pub(super) fn print<'a>(
+    context: &'a Context<'a>,
+    placements: &'a Placements,
+    functions: &'a [Function<'a>],
+    head: &mut String,
+    text: &mut String,
+) -> Wanted {
+    let parts = functions.iter().flat_map(|function| {
+        function.parts.iter().map(move |(section, part, options)| (*section, (function, *part, options.as_str())))
+    });
+    let (words, strings, mut labels) = (FxHashMap::default(), FxHashMap::default(), Labels::new(context));
+    let mut printer = Printer {
+        context,
+        placements,
+        functions,
+        parts: parts.collect(),
+        words,
+        bank: None,
+        strings,
+        labels: &mut labels,
+        text,
+    };
+    printer.find_words();
+    printer.bank =
+        constants::bank(context).filter(|bank| !printer.words.contains_key(bank) && !printer.parts.contains_key(bank));
+    printer.bank.into_iter().for_each(|bank| constants::print(context, bank, head));
+    printer.header();
+    printer.pieces();
+    labels.wanted
+}
+
+impl<'a> Printer<'a, '_> {
+    fn header(&mut self) {
+        let (context, text) = (self.context, &mut *self.text);
+        let (header, usual) = (context.cubin.header, Header::new(context.cubin.machine()));
+        text.push_str(
+            "\n// The layout of the file. It follows edits of the code above, and seldom needs any itself.\n!Cubin ",
+        );
+        push_named(text, elf::FILE_KINDS, header.kind);
+        if header.ident[0] != usual.ident[0] || header.ident[3..] != usual.ident[3..] {
+            text.push_str(" ident=");
+            write_string(text, &header.ident);
+        }
+        let note = Some(header.flags >> 24).filter(|_| header.abi() >= 8).unwrap_or(0);
+        let flags = header.flags ^ note << 24;
+        let _ =
+            write!(text, " abi={} os={:#x} version={} flags={flags:#x}", header.abi(), header.ident[1], header.version);
+        if note != 0 {
+            text.push_str(" note=");
+            context.push_section(text, note);
+        }
+        push_option(text, "entry", header.entry);
+        let sizes = [
+            ("header_size", header.header_size, usual.header_size),
+            ("segment_size", header.segment_size, usual.segment_size),
+        ];
+        for (key, size, _) in sizes.into_iter().filter(|(_, size, usual)| size != usual) {
+            let _ = write!(text, " {key}={size}");
+        }
+        let names = &context.keys.sections[usize::from(header.section_names)].text;
+        text.extend(if names == ".shstrtab" { ["", "", "\n"] } else { [" names=", names, "\n"] });
+    }
+
+    /// Prints sections in order of index, and each table before the first section that follows it in the file.
+    fn pieces(&mut self) {
+        let (cubin, placements) = (self.context.cubin, self.placements);
+        let mut tables = vec![Item::SectionTable];
+        tables.extend((cubin.header.segment_table != 0 || !cubin.segments.is_empty()).then_some(Item::SegmentTable));
+        tables.sort_by_key(|&table| placements.rank(table).unwrap_or(usize::MAX));
+        let mut items = Vec::new();
+        for section in
+            (1..cubin.sections.len()).filter(|&index| self.context.selection.has_section(index)).map(Item::Section)
+        {
+            let is_before = |table: &Item| {
+                placements.rank(*table).zip(placements.rank(section)).is_some_and(|(table, own)| table < own)
+            };
+            items.extend(tables.extract_if(.., |table| is_before(table)));
+            items.push(section);
+        }
+        items.append(&mut tables);
+        let is_in_order = items.iter().filter_map(|&item| placements.rank(item)).is_sorted();
+
+        for item in items {
+            match item {
+                Item::Section(section) => self.section(section),
+                Item::SectionTable => self.text.push_str("!SectionTable"),
+                Item::SegmentTable => self.text.push_str("!SegmentTable"),
+            }
+            placements.push_options(cubin, self.text, item, self.context.selection.is_whole());
+            push_option(self.text, "order", placements.rank(item).filter(|_| !is_in_order).unwrap_or(0) as u64);
+            self.text.push('\n');
+            if let Item::Section(section) = item {
+                self.content(section);
+            }
+        }
+        segments::print(self.context, placements, self.text);
+        for bytes in cubin.bytes[placements.end as usize..].chunks(32).filter(|_| self.context.selection.is_whole()) {
+            self.text.push_str("!Trailer ");
+            write_string(self.text, bytes);
+            self.text.push('\n');
+        }
+    }
+
+    /// Whether the assembler finds a string where it is in its table. Anywhere will do if the table is made anew.
+    fn finds(&mut self, table: usize, string: &[u8], offset: u32) -> bool {
+        let strings =
+            self.strings.entry(table).or_insert_with(|| string_offsets(self.context.cubin.sections[table].data));
+        !self.context.selection.is_whole() || strings.get(string) == Some(&offset)
+    }
+
+    /// Appends `as=` for an alias, and `name_at=` if the assembler would find the name elsewhere in its table.
+    fn push_identity(&mut self, alias: Option<&str>, name: &[u8], table: usize, offset: u32) {
+        self.text.extend(alias.into_iter().flat_map(|alias| [" as=", alias]));
+        if !self.finds(table, name, offset) {
+            self.text.push_str(" name_at=");
+            push_number(self.text, offset.into());
+        }
+    }
+
+    /// The section whose bytes this one shows, if that one is printed.
+    fn outer(&self, section: usize) -> Option<usize> {
+        let Placement::Within(outer) = self.placements.of(Item::Section(section)) else { return None };
+        self.context.selection.has_section(outer).then_some(outer)
+    }
+
+    fn section(&mut self, index: usize) {
+        let (context, part) = (self.context, self.parts.get(&index).copied());
+        let (section, key) = (&context.cubin.sections[index], &context.keys.sections[index]);
+        let mut header = section.header;
+        self.text.push_str("!Section ");
+        push_name(self.text, section.name);
+        self.text.push(' ');
+        push_named(self.text, elf::SECTION_KINDS, header.kind);
+        if let Some((function, part, options)) = part {
+            let (code, unit) = (function.kernel.section, &context.keys.functions[function.kernel.section]);
+            self.text.extend([" ", part.name()]);
+            if unit.is_alias || section.name != part.section_name(function_name(context.cubin, code)) {
+                self.text.extend([" of=", &unit.text]);
+            }
+            self.text.push_str(options);
+            header.flags &= if part == Part::Code && function.has_barriers { !elf::BARRIERS_MASK } else { u64::MAX };
+            header.info &=
+                if part == Part::Code && function.has_registers { (1 << elf::REGISTERS_SHIFT) - 1 } else { u32::MAX };
+        } else if self.bank == Some(index) {
+            self.text.push_str(" constants");
+        }
+        let names = context.cubin.header.section_names.into();
+        self.push_identity(key.is_alias.then_some(&key.text), section.name, names, header.name);
+
+        let size = if header.takes_no_room() && part.is_none() { header.size } else { 0 };
+        let numbers = [
+            ("flags", header.flags),
+            ("address", header.address),
+            ("size", size),
+            ("align", header.align),
+            ("entry", header.entry_size),
+        ];
+        numbers.into_iter().for_each(|(key, number)| push_option(self.text, key, number));
+        if header.link != 0 {
+            self.text.push_str(" link=");
+            context.push_section(self.text, header.link);
+        }
+        self.push_info(index, header.info);
+        if let Some(outer) = self.outer(index) {
+            let whole = context.cubin.sections[outer].header;
+            self.text.extend([" within=", &context.keys.sections[outer].text]);
+            if (whole.offset, whole.size) != (header.offset, header.size) {
+                let _ = write!(self.text, " from={:#x} size={:#x}", header.offset - whole.offset, header.size);
+            }
+        }
+    }
+
+    /// `info` is a symbol, a count of symbols, or a section, by the kind of section.
+    fn push_info(&mut self, index: usize, info: u32) {
+        let (context, header) = (self.context, self.context.cubin.sections[index].header);
+        if header.is_code() || header.kind == elf::CAPSULE {
+            let symbol = info & ((1 << elf::REGISTERS_SHIFT) - 1);
+            push_option(self.text, "info", info - symbol);
+            if header.is_code() && symbol != 0 {
+                self.text.push_str(" symbol=");
+                context.push_symbol(self.text, symbol);
+            } else {
+                push_option(self.text, "symbol", symbol);
+            }
+        } else if index == context.cubin.symbol_table {
+            let dropped = (0..context.cubin.symbols.len().min(info as usize))
+                .filter(|&symbol| !context.selection.has_symbol(symbol));
+            push_option(self.text, "info", info - dropped.count() as u32);
+        } else if header.kind == elf::CAPSULE_SYMTAB {
+            push_option(self.text, "info", info);
+        } else if info != 0 {
+            self.text.push_str(" info=");
+            context.push_section(self.text, info);
+        }
+    }
+
+    fn content(&mut self, index: usize) {
+        let (cubin, section) = (self.context.cubin, &self.context.cubin.sections[index]);
+        if self.parts.contains_key(&index) || self.bank == Some(index) || self.outer(index).is_some() {
+            return;
+        }
+        let is_printed = match section.header.kind {
+            _ if self.words.contains_key(&index) => false,
+            elf::SYMTAB | elf::CAPSULE_SYMTAB => self.symbols(index),
+            elf::STRTAB => self.strings(index),
+            elf::CALLGRAPH | elf::PROTOTYPE => self.pairs(index),
+            _ if section.header.is_relocations() => self.relocations(index),
+            _ if section.is_attributes() => self.attributes(index),
+            elf::COMPAT | elf::CAPSULE_INFO => self.attributes(index),
+            _ => false,
+        };
+        if !is_printed {
+            let may_hold_text = !section.header.is_allocated() || section.header.is_writable();
+            data::print(
+                self.text,
+                cubin.sections[index].data,
+                self.words.get(&index).unwrap_or(&Words::new()),
+                may_hold_text,
+            );
+        }
+    }
+
+    /// Finds the words of data that hold code addresses: jump tables, and the addends that lie in place.
+    fn find_words(&mut self) {
+        let cubin = self.context.cubin;
+        let is_data = |section: usize| {
+            let kind = cubin.sections[section].header.kind;
+            let is_plain =
+                kind == elf::PROGBITS || kind == elf::GLOBAL_INIT || (elf::CONSTANT..elf::CAPSULE_RELA).contains(&kind);
+            is_plain
+                && !self.parts.contains_key(&section)
+                && !self.context.is_within(section)
+                && self.context.selection.has_section(section)
+        };
+        let mut found = Vec::new();
+        for function in self.functions {
+            for entry in &function.tables {
+                let mut text = String::new();
+                self.labels.push_difference(&mut text, function.kernel.section, entry.target, entry.base);
+                found.push((function.kernel.section, entry.section, entry.offset as usize, text));
+            }
+        }
+        for section in (0..cubin.sections.len()).filter(|&section| is_data(section)) {
+            for entry in cubin.relocations(section).filter(|entry| entry.addend.is_none()) {
+                let (symbol, offset) = (cubin.symbols[entry.symbol as usize].entry, entry.offset as usize);
+                let word = cubin.sections[section]
+                    .data
+                    .get(offset..)
+                    .and_then(<[u8]>::first_chunk)
+                    .map(|&word| u32::from_le_bytes(word));
+                if let Some(word @ 1..) = word.filter(|_| self.context.has_code(symbol.section.into())) {
+                    let mut text = String::new();
+                    self.labels.push_distance(
+                        &mut text,
+                        symbol.section.into(),
+                        symbol.value,
+                        word.into(),
+                        "a relocation",
+                    );
+                    found.push((symbol.section.into(), section, offset, text));
+                }
+            }
+        }
+        for (code, section, offset, text) in found {
+            let overlaps = |words: &Words| {
+                words.range(offset.saturating_sub(3)..offset + 4).any(|other| other != (&offset, &text))
+            };
+            if is_data(section) && !self.words.get(&section).is_some_and(overlaps) {
+                self.words.entry(section).or_default().insert(offset, text);
+            } else {
+                self.labels.pin(code, "a table of its addresses shares its bytes with something else");
+            }
+        }
+    }
+}
