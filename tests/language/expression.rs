@@ -67,6 +67,51 @@ fn fermi() {
     );
 }
 
+/// The plain texts are those that `ptxas` writes for the same operations.
+#[test]
+fn hopper() {
+    compare(
+        "!Arch sm_90\n!Reg uniform b64 descriptor = UR4\n!Reg uniform u32 base = UR6",
+        &[
+            ("R0 = R1 + R2", "IADD3 R0, R1, R2, RZ"),
+            ("i = 4 + j - u", "IADD3 R10, R11, 4, -R12"),
+            ("i = j * 3", "IMAD R10, R11, 3, RZ"),
+            ("wide += u * 4", "IMAD.WIDE.U32 R22, R12, 4, R22"),
+            ("i = (j << 2) + base", "LEA R10, R11, UR6, 2"),
+            ("i <<= j", "SHF.L.U32 R10, R10, R11, RZ"),
+            ("i >>= 3", "SHF.R.S32.HI R10, RZ, 3, R10"),
+            ("i = j ^ u", "LOP3.LUT R10, R11, R12, RZ, 0x3c, !PT"),
+            ("i = 255 & ~j | u", "LOP3.LUT R10, R11, 255, R12, 0xae, !PT"),
+            ("i = min(i, j)", "VIMNMX R10, R10, R11, PT"),
+            ("acc = a * b + acc", "FFMA R15, R13, R14, R15"),
+            ("a = 1.5", "MOV R13, 0x3fc00000"),
+            ("a = f32(i)", "I2FP.F32.S32 R13, R10"),
+            ("u = u32(a)", "F2I.U32.TRUNC.NTZ R12, R13"),
+            ("p = u < 1000000", "ISETP.LT.U32.AND P4, PT, R12, 1000000, PT"),
+            ("p = p || q", "PLOP3.LUT P4, PT, P4, P5, PT, 0xfc, 0x0"),
+            ("base = c[0][0x210]", "ULDC UR6, c[0][0x210]"),
+            ("base += 1", "UIADD3 UR6, UR6, 1, URZ"),
+            ("base = SR_CTAID.X", "S2UR UR6, SR_CTAID.X"),
+            ("v = global[wide + 16]", "LDG.E.128 R16, desc[UR4][R22.64+16]"),
+            ("shared[base + i] = a", "STS [R10+UR6], R13"),
+        ],
+    );
+}
+
+#[test]
+fn every_target_has_the_common_statements() {
+    let statements = "i = j + 1; i = j - i; i = i * j + 4; i = (j << 2) + i; i <<= 2; u >>= j; i &= 15; i = ~j; i = -j; i = abs(j)
+        i = max(i, j); u = min(u, 3); i = p ? i : 7; i = SR_TID.X; i = c[0][8]; i = 0x12345678; wide = c[0][8]; a = b; a = -b
+        a = a * b - acc; a += 1.1; a *= b; a = min(a, b); a = rsqrt(b); d = d + d; d = d * d + d; a = f32(u); a = f32(d); i = s32(a)
+        d = f64(i); wide = u64(d); p = i < j && q; p = a >= 1; p = d == d; p = !q; a = shared[i]; shared[i + 16] = v; local[i] = a
+        a = global[wide + 4]; global[wide] = d";
+    for target in asfermi::Target::ALL {
+        let descriptor = if target.word_size() == 16 { "!Reg uniform b64 descriptor = UR6" } else { "" };
+        let code = words(&format!("!Arch {target}\n{descriptor}\n{DECLARATIONS}{statements}"), &options());
+        assert_eq!(code.len() * 8, statements.split([';', '\n']).count() * target.word_size());
+    }
+}
+
 #[test]
 fn what_is_not_one_instruction_is_refused() {
     for (statement, part) in [

@@ -69,3 +69,14 @@ fn fermi_cubins_and_messages_are_the_same() {
             .is_none()
     );
 }
+
+#[test]
+fn control_bits_are_the_same() {
+    let plain = [
+        "[B------:R-:W-:Y:S06] FFMA R#, R#, R#, R# ;",
+        "/*0010*/ [B0-----:R-:W-:-:S02] @P0 BRA !top ; /* 0x0000000000007918 */",
+        "IADD3 R#, R#, 0x#, RZ",
+        "DEPBAR.LE SB0, 0x1, {2,1}",
+    ];
+    assert!(agree(&source(4, "!Arch sm_90", &plain, &["!Align 64", "EXIT; NOP"], 200_000), Output::Code).bytes().is_some());
+}

@@ -21,6 +21,24 @@ fn fermi_uses_the_reconvergence_stack() {
     );
 }
 
+/// As `ptxas` lays out a loop with a `break` inside an `if`.
+#[test]
+fn later_targets_use_convergence_barriers() {
+    let plain = |clear: [&str; 2]| {
+        format!(
+            "{}BSSY B0, !done\n!Label loop\nISETP.LT.AND P0, PT, R0, R1, PT; @!P0 BRA !join\n{}BSSY B1, !after; @P3 BRA !else
+             @P4 BREAK B1; @P4 BRA !join; BRA !sync\n!Label else\nNOP\n!Label sync\nBSYNC B1\n!Label after\nBRA !loop
+             !Label join\nBSYNC B0\n!Label done\nEXIT",
+            clear[0], clear[1]
+        )
+    };
+    for target in asfermi::Target::ALL.iter().filter(|target| target.word_size() == 16) {
+        let is_turing = *target == asfermi::Target::Sm75;
+        let clear = if is_turing { ["BMOV.32.CLEAR RZ, B0;", "BMOV.32.CLEAR RZ, B1;"] } else { ["", ""] };
+        twins(&format!("!Arch {target}\n{}", structured(SEARCH)), &format!("!Arch {target}\n{}", plain(clear)));
+    }
+}
+
 #[test]
 fn blocks_work_through_macros_and_loops() {
     twins(

@@ -85,3 +85,23 @@ fn a_listing_for_another_target_is_refused() {
     refuses(&EARLY.replace("sm_20", "sm_35"), "unknown target `sm_35`");
     refuses(&format!("{EARLY}{}", EARLY.replace("sm_20", "sm_30")), "only one target");
 }
+
+#[test]
+fn modern_listings_keep_their_control_bits() {
+    for text in [include_str!("sm_90.txt"), include_str!("sm_90_nvdisasm.txt")] {
+        assert_eq!(words(text, &options()), listed(text));
+        let halves = listed(text).iter().map(|word| format!(" 0x{} 0x{}", &word[8..], &word[..8])).collect::<Vec<_>>();
+        let raw: String = halves.chunks(2).map(|word| format!("\n!RawInstruction{}", word.concat())).collect();
+        twins(text, &format!("!Arch sm_90{raw}"));
+    }
+}
+
+#[test]
+fn control_bits_are_never_lost_in_silence() {
+    let text = include_str!("sm_90.txt");
+    let edited = reports(&text.replacen("S2R R5", "S2R R6", 1), &options(), Severity::Warning, &["takes its control bits"]);
+    let changed = words_of(&edited).iter().zip(listed(text)).filter(|(found, listed)| found != listed).count();
+    assert_eq!(changed, 1);
+    let bare: String = text.lines().map(|line| format!("{}\n", line.split("/* 0x").next().unwrap())).collect();
+    reports(&bare, &options(), Severity::Warning, &["computed anew"]);
+}
