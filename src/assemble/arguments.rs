@@ -184,9 +184,16 @@ pub(crate) fn find_unquoted(text: &str, mut is_wanted: impl FnMut(u8) -> bool) -
         if is_wanted(byte) {
             return Some(offset);
         }
-        offset += if byte == b'"' { quoted_length(&bytes[offset..]).unwrap_or(1) } else { 1 };
+        offset += if byte == b'"' { skip_quote(bytes, offset) } else { 1 };
     }
     None
+}
+
+/// How many bytes the quote at an offset covers: its string, or else only itself.
+///
+/// An escaped quote opens nothing, or a line full of them would be read again from each.
+pub(super) fn skip_quote(bytes: &[u8], offset: usize) -> usize {
+    if bytes[..offset].ends_with(b"\\") { 1 } else { quoted_length(&bytes[offset..]).unwrap_or(1) }
 }
 
 /// The length, with both quotes, of the string at the start of `bytes`, if it ends on its line.

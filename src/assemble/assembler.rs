@@ -148,6 +148,7 @@ impl Assembler {
 
     /// Assembles a line with the current line parser, and reports what is wrong with it.
     pub fn parse_line(&mut self, line: &Line) {
+        self.listing.line = None;
         let is_default = self.parsers.line.is_none() && self.data.is_none();
         let text = if is_default && line.starts_with_comment() { self.read_comments(line) } else { line.text() };
         self.attempt(|assembler| {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Result;
-use super::arguments::{find_unquoted, quoted_length};
+use super::arguments::{find_unquoted, skip_quote};
 use crate::diagnostic::shorten;
 use crate::source::Text;
 
@@ -50,7 +50,7 @@ pub(super) fn next_token(text: &str, mut at: usize) -> Option<Token> {
         at += match bytes[at..] {
             [] => return None,
             [b'{', ..] => return Some(Token::Brace(at)),
-            [b'"', ..] => quoted_length(&bytes[at..]).unwrap_or(1),
+            [b'"', ..] => skip_quote(bytes, at),
             [b'[', b'B', _, _, _, _, _, _, b':', ..] => {
                 bytes[at..].iter().take_while(|byte| !matches!(byte, b']' | b'{')).count()
             }

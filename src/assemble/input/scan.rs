@@ -5,7 +5,7 @@ use std::ops::Range;
 use memchr::{memchr, memchr2, memchr3};
 use wide::u8x16;
 
-use crate::assemble::arguments::quoted_length;
+use crate::assemble::arguments::skip_quote;
 
 /// A line of a file. As in C, a block comment that holds line breaks does not end it.
 #[derive(Clone, Debug, Default)]
@@ -119,7 +119,7 @@ fn pieces(bytes: &[u8], start: usize, mut visit: impl FnMut(Range<usize>)) -> (u
 #[inline]
 fn skip_strings(bytes: &[u8], mut at: usize, stop: usize) -> usize {
     while let Some(quote) = bytes.get(at..stop).and_then(|before| memchr(b'"', before)) {
-        at += quote + quoted_length(&bytes[at + quote..]).unwrap_or(1);
+        at += quote + skip_quote(bytes, at + quote);
     }
     at.max(stop)
 }

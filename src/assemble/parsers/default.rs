@@ -45,13 +45,18 @@ impl LineParser for DefaultParser {
 
 /// Up to a semicolon, or up to a line break in a comment if another instruction follows that.
 fn statement_length(assembler: &Assembler, text: &str) -> usize {
-    let end = find_unquoted(text, |byte| byte == b';').unwrap_or(text.len());
-    let starts_instruction = |&at: &usize| {
-        let following = text[at + 1..end].trim_start_matches(' ');
-        !following.starts_with('\n') && assembler.isa.op(&following[Head::of(following).mnemonic]).is_some()
-    };
-    let is_complete = |&at: &usize| !Head::of(&text[..at]).mnemonic.is_empty();
-    memchr::memchr_iter(b'\n', &text.as_bytes()[..end]).filter(starts_instruction).find(is_complete).unwrap_or(end)
+    let mut at = 0;
+    while let Some(end) = find_unquoted(&text[at..], |byte| matches!(byte, b';' | b'\n')).map(|length| at + length) {
+        if text.as_bytes()[end] == b';' {
+            return end;
+        }
+        at = text.len() - text[end..].trim_ascii_start().len();
+        let (before, after) = (Head::of(&text[..end]), Head::of(&text[at..]));
+        if !before.mnemonic.is_empty() && assembler.isa.op(&text[at..][after.mnemonic]).is_some() {
+            return end;
+        }
+    }
+    text.len()
 }
 
 impl InstructionParser for DefaultParser {
