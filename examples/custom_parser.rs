@@ -34,7 +34,8 @@ impl MasterParser for ForEach {
 }
 
 fn start(assembler: &mut Assembler, line: Text<'_>) -> Result<Loop, Diagnostic> {
-    let (name, list) = line["for ".len()..].split_once(" in ").ok_or_else(|| line.error("expected `for NAME in A, B`"))?;
+    let (name, list) =
+        line["for ".len()..].split_once(" in ").ok_or_else(|| line.error("expected `for NAME in A, B`"))?;
     let split = |_: &mut Assembler, list: Text<'_>| Ok(list.split(',').map(|item| item.trim().to_string()).collect());
     let mut items = Vec::into_iter(assembler.expand(line.part(list), split)?);
     assembler.define(name.trim(), &items.next().unwrap_or_default());

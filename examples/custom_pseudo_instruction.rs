@@ -8,7 +8,8 @@ fn times(assembler: &mut Assembler, name: Text<'_>, operands: &[Text<'_>]) -> Re
     let ("TIMES", &[result, source, factor]) = (name.as_str(), operands) else {
         return Err(name.error("expected `TIMES result, source, factor`"));
     };
-    let value = u32::try_from(assembler.evaluate(factor)?).map_err(|_| factor.error("a factor is from 0 to 2^32 - 1"))?;
+    let value =
+        u32::try_from(assembler.evaluate(factor)?).map_err(|_| factor.error("a factor is from 0 to 2^32 - 1"))?;
     let instruction = match value {
         0 => format!("MOV {result}, RZ"),
         _ if value.is_power_of_two() => format!("SHL {result}, {source}, {}", value.ilog2()),

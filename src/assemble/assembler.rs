@@ -2,10 +2,8 @@
 
 use std::any::Any;
 
-use rayon::prelude::*;
-
 use super::code::Code;
-use super::container::{self, Container};
+use super::container::Container;
 use super::directives::{self, Stage};
 use super::expand::{Echo, Expander, Files};
 use super::input::{self, Input};
@@ -13,8 +11,7 @@ use super::listing::Listing;
 use super::names::Names;
 use super::parsers::Current;
 use super::scopes::Scopes;
-use super::{Assembly, DefaultParser, Index, Line, Machine, Options, Output, Result, Schedule, Unit, UnitKind};
-use crate::check;
+use super::{DefaultParser, Index, Line, Machine, Options, Result};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::isa::Isa;
 use crate::source::{Rewrite, Source, Span, Text};
@@ -23,14 +20,11 @@ use crate::target::Target;
 /// Reads the lines between a directive such as `!Constant` and its end.
 pub(super) type DataParser = fn(&mut Assembler, Text<'_>) -> Result;
 
-/// Units with fewer bytes than this in all are scheduled without starting threads.
-const WORTH_THREADS: usize = 1 << 16;
-
 /// One run of [`assemble`](crate::assemble), which parsers and directives drive.
 pub struct Assembler {
     /// As given, and then as directives have changed them.
     pub(super) options: Options,
-    /// What to start from, if a late `!Arch` or `!Machine` makes the run start again.
+    /// What to start from, if the run has to start again.
     pub(super) initial: Options,
     pub(super) settings: Settings,
     pub(super) isa: &'static Isa,
@@ -88,19 +82,6 @@ impl Assembler {
             assembler.give_up(error);
         }
         assembler
-    }
-
-    /// A new run, if this one has learnt something that it needed from the start: a late `!Arch` or `!Machine`, which the
-    /// original allows anywhere, or a register that is used by number after a name was given it.
-    pub(super) fn restart(&mut self) -> Option<Self> {
-        let registers =
-            if self.settings.changed_late { Default::default() } else { self.names.registers.for_second_run()? };
-        let mut again = Self::new(&self.input.root, self.initial.clone());
-        again.settings = Settings { are_used: false, changed_late: false, ..self.settings.clone() };
-        again.names.registers = registers;
-        again.files = std::mem::take(&mut self.files);
-        again.input.allow(again.files.bytes());
-        Some(again)
     }
 
     /// The GPU that is being assembled for.
@@ -196,70 +177,5 @@ impl Assembler {
         rewrite.replace(0..origin.len(), statement);
         let text = rewrite.text().trimmed();
         if text.starts_with('!') { directives::run(self, text) } else { self.instruction(text) }
-    }
-
-    /// Postprocess: closes what is open, sets control bits, and lays the output out.
-    pub(super) fn finish(mut self) -> Assembly {
-        self.abandon_blocks(0);
-        let mut units = self.take_units();
-        if self.names.registers.have_clashed() {
-            self.report(Diagnostic::error(
-                "the registers that are used by number change from one run of a parser to the next",
-            ));
-        }
-        if self.machine() == Machine::Bits32 && !self.target().is_fermi() {
-            let error = Diagnostic::error(format!("{} has no 32-bit mode", self.target()));
-            self.report(self.settings.machine.iter().cloned().fold(error, Diagnostic::at));
-        }
-        if !self.has_errors() || self.options.index {
-            self.schedule(&mut units);
-        }
-        let bytes = match self.options.output {
-            // What was left unread may define what seems to be missing.
-            _ if self.input.stopped => Vec::new(),
-            Output::Cubin if !self.settings.are_used && !self.has_errors() && !self.options.index => {
-                let error = Diagnostic::error(format!("`{}` holds no kernel", self.input.root.name()));
-                self.report(error.with_help("write instructions between `!Kernel NAME` and `!EndKernel`"));
-                Vec::new()
-            }
-            Output::Cubin => container::build(&mut self, &mut units),
-            Output::Code => self.join_code(&units),
-        };
-        if let Some(index) = &mut self.index {
-            index.find_uses(std::iter::once(&self.input.root).chain(&self.files.included));
-        }
-        Assembly {
-            expanded: self.take_echo().filter(|_| !self.has_errors()),
-            bytes: (!self.has_errors()).then_some(bytes),
-            target: self.target(),
-            diagnostics: self.diagnostics.finish(),
-            units,
-            includes: self.files.included,
-            index: self.index.unwrap_or_default(),
-        }
-    }
-
-    fn schedule(&mut self, units: &mut [Unit]) {
-        let (target, mode) = (self.target(), self.options.schedule);
-        let wanted = units.iter_mut().filter(|unit| !unit.unscheduled.is_empty() || mode == Schedule::WaitAll);
-        let wanted: Vec<_> = wanted.collect();
-        let schedule = |unit: &mut Unit| check::schedule(target, unit, mode);
-        let diagnostics: Vec<_> = if wanted.iter().map(|unit| unit.code.len()).sum::<usize>() < WORTH_THREADS {
-            wanted.into_iter().map(schedule).collect()
-        } else {
-            wanted.into_par_iter().map(schedule).collect()
-        };
-        diagnostics.into_iter().flatten().for_each(|diagnostic| self.report(diagnostic));
-    }
-
-    fn join_code(&mut self, units: &[Unit]) -> Vec<u8> {
-        // Expanded source may name symbols, although its bare code cannot hold them.
-        for unit in units.iter().filter(|unit| !self.options.expand || unit.kind == UnitKind::Bare).collect::<Vec<_>>()
-        {
-            for used in &unit.symbols {
-                self.report(unit.unknown_label(&used.name, &used.span).with_note("bare code has no symbols"));
-            }
-        }
-        units.iter().map(|unit| unit.code.as_slice()).collect::<Vec<_>>().concat()
     }
 }

@@ -11,6 +11,7 @@ mod code;
 mod container;
 mod directives;
 mod expand;
+mod finish;
 mod formula;
 mod index;
 mod input;
@@ -21,6 +22,8 @@ mod options;
 mod parsers;
 mod scopes;
 mod unit;
+
+use std::ops::ControlFlow;
 
 pub use arguments::Arguments;
 pub(crate) use arguments::{find_unquoted, quoted_length, write_name, write_string};
@@ -55,9 +58,9 @@ pub fn assemble(source: &Source, options: &Options) -> Assembly {
     loop {
         assembler.define_given();
         assembler.run_input();
-        match assembler.restart() {
-            Some(again) => assembler = again,
-            None => return assembler.finish(),
+        match assembler.finish() {
+            ControlFlow::Continue(again) => assembler = again,
+            ControlFlow::Break(assembly) => return assembly,
         }
     }
 }

@@ -106,9 +106,13 @@ impl Unit {
 
     /// The error for a name that is neither one of its labels nor a symbol.
     pub fn unknown_label(&self, name: &[u8], span: &Span) -> Diagnostic {
+        /// A kernel with more labels was not typed, and has no slips.
+        const WORTH_COMPARING: usize = 5000;
         let name = String::from_utf8_lossy(name);
         let error = Diagnostic::error(format!("there is no label or symbol `{}`", shorten(&name))).at(span.clone());
-        let Some(near) = closest(&name, self.labels.keys().filter_map(|label| str::from_utf8(label).ok())) else {
+        let Some(near) =
+            closest(&name, self.labels.keys().take(WORTH_COMPARING).filter_map(|label| str::from_utf8(label).ok()))
+        else {
             return error.with_help("define it with `!Label`; a label is local to its kernel, macro or loop");
         };
         let error = error.with_help(format!("did you mean `{near}`?"));

@@ -100,7 +100,7 @@ fn hopper() {
 
 #[test]
 fn every_target_has_the_common_statements() {
-    let statements = "i = j + 1; i = j - i; i = i * j + 4; i = (j << 2) + i; i <<= 2; u >>= j; i &= 15; i = ~j; i = -j; i = abs(j)
+    let statements = "i = j + 1; i = j - i; i = i * 4 + j; i = (j << 2) + i; i <<= 2; u >>= j; i &= 15; i = ~j; i = -j; i = abs(j)
         i = max(i, j); u = min(u, 3); i = p ? i : 7; i = SR_TID.X; i = c[0][8]; i = 0x12345678; wide = c[0][8]; a = b; a = -b
         a = a * b - acc; a += 1.1; a *= b; a = min(a, b); a = rsqrt(b); d = d + d; d = d * d + d; a = f32(u); a = f32(d); i = s32(a)
         d = f64(i); wide = u64(d); p = i < j && q; p = a >= 1; p = d == d; p = !q; a = shared[i]; shared[i + 16] = v; local[i] = a

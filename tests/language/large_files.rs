@@ -12,7 +12,7 @@ const PLAIN: [&str; 12] = [
     "SSY 0x#0",
     "BAR.SYNC 0x3",
     "",
-    "// NOP",
+    "// NOP, and then a remark that is long enough to take more than one block of the scanner, and then one more",
     "NOP; EXIT",
     "LD R# is \"a\", [R#\r",
     "PSETP.AND.AND P0, PT, P1, P2, P1",
@@ -59,7 +59,7 @@ fn agree(text: &str, output: Output) -> Assembly {
 
 #[test]
 fn fermi_cubins_and_messages_are_the_same() {
-    assert!(agree(&source(1, "", &PLAIN, &RARE, 1_200_000), Output::Cubin).bytes().is_some());
+    assert!(agree(&source(1, "", &PLAIN, &RARE, 1_100_000), Output::Cubin).bytes().is_some());
     assert!(
         agree(&source(2, "", &PLAIN, &["!Syntax cuda5", "!Syntax cuda4"], 200_000), Output::Code).bytes().is_some()
     );
@@ -78,5 +78,7 @@ fn control_bits_are_the_same() {
         "IADD3 R#, R#, 0x#, RZ",
         "DEPBAR.LE SB0, 0x1, {2,1}",
     ];
-    assert!(agree(&source(4, "!Arch sm_90", &plain, &["!Align 64", "EXIT; NOP"], 200_000), Output::Code).bytes().is_some());
+    assert!(
+        agree(&source(4, "!Arch sm_90", &plain, &["!Align 64", "EXIT; NOP"], 200_000), Output::Code).bytes().is_some()
+    );
 }

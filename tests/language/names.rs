@@ -69,7 +69,7 @@ fn wrong_types_and_widths_are_reported() {
         ("LD x, [x]", "this address takes an integer"),
         ("FADD x, d, x", "`d.lo` or `d.hi`"),
         ("LD.64 x, [i]", "`LD.64` takes 64 bits"),
-        ("LD.E x, [i]", "this address takes 64 bits"),
+        ("LD.E i, [v[0]]", "this address takes 64 bits"),
         ("LD x, [wide]", "32 bits of it"),
         ("DADD d, d, v[0]", "takes 64 bits"),
         ("MOV v[4], RZ", "has 4 elements"),

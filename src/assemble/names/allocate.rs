@@ -44,7 +44,8 @@ pub(in crate::assemble) struct Registers {
     live: Set,
     /// For each kernel by its index, and for the names outside any kernel.
     usage: FxHashMap<Option<usize>, Usage>,
-    is_second_run: bool,
+    /// Whether an earlier run has found all the numbered registers.
+    pub is_forewarned: bool,
 }
 
 impl Registers {
@@ -52,14 +53,9 @@ impl Registers {
         self.usage.values().any(|usage| usage.allocated.meets(&usage.numbered))
     }
 
-    /// What a second run starts from, if one is needed and this was the first.
-    pub fn for_second_run(&self) -> Option<Self> {
+    pub fn for_next_run(&self) -> Self {
         let usage = self.usage.iter().map(|(&unit, usage)| (unit, Usage { allocated: Set::default(), ..*usage }));
-        (!self.is_second_run && self.have_clashed()).then(|| Self {
-            live: Set::default(),
-            usage: usage.collect(),
-            is_second_run: true,
-        })
+        Self { live: Set::default(), usage: usage.collect(), is_forewarned: true }
     }
 
     pub(super) fn free(&mut self, variable: &Variable) {

@@ -99,7 +99,8 @@ fn modern_listings_keep_their_control_bits() {
 #[test]
 fn control_bits_are_never_lost_in_silence() {
     let text = include_str!("sm_90.txt");
-    let edited = reports(&text.replacen("S2R R5", "S2R R6", 1), &options(), Severity::Warning, &["takes its control bits"]);
+    let edited =
+        reports(&text.replacen("S2R R5", "S2R R6", 1), &options(), Severity::Warning, &["takes its control bits"]);
     let changed = words_of(&edited).iter().zip(listed(text)).filter(|(found, listed)| found != listed).count();
     assert_eq!(changed, 1);
     let bare: String = text.lines().map(|line| format!("{}\n", line.split("/* 0x").next().unwrap())).collect();

@@ -1,0 +1,107 @@
+//! Postprocess: closes what is open, sets control bits, and lays the output out. Or else it starts the run again.
+
+use std::ops::ControlFlow;
+
+use rayon::prelude::*;
+
+use super::assembler::Settings;
+use super::names::Registers;
+use super::{Assembler, Assembly, Machine, Output, Schedule, Unit, UnitKind, container};
+use crate::check;
+use crate::diagnostic::Diagnostic;
+
+/// Units with fewer bytes than this in all are scheduled without starting threads.
+const WORTH_THREADS: usize = 1 << 16;
+
+impl Assembler {
+    /// The result, or a new run if this one has learnt something that it needed from the start. Each cause arises at most
+    /// twice.
+    pub(super) fn finish(mut self) -> ControlFlow<Assembly, Self> {
+        // The original lets `!Arch` and `!Machine` stand anywhere.
+        if self.settings.changed_late {
+            return ControlFlow::Continue(self.restart(Registers::default()));
+        }
+        if self.names.registers.have_clashed() {
+            if !self.names.registers.is_forewarned {
+                let registers = self.names.registers.for_next_run();
+                return ControlFlow::Continue(self.restart(registers));
+            }
+            self.report(Diagnostic::error("a parser used other registers by number when the source was read again"));
+        }
+        self.abandon_blocks(0);
+        let mut units = self.take_units();
+        if self.machine() == Machine::Bits32 && !self.target().is_fermi() {
+            let error = Diagnostic::error(format!("{} has no 32-bit mode", self.target()));
+            self.report(self.settings.machine.iter().cloned().fold(error, Diagnostic::at));
+        }
+        let hazards = if !self.has_errors() || self.options.index { self.schedule(&mut units) } else { Vec::new() };
+        // A run with nothing to say does not pay for keeping the place of every instruction.
+        if !hazards.is_empty() && !self.options.source_map {
+            self.initial.source_map = true;
+            let registers = self.names.registers.for_next_run();
+            return ControlFlow::Continue(self.restart(registers));
+        }
+        hazards.into_iter().for_each(|hazard| self.report(hazard));
+        let bytes = self.output(&mut units);
+        if let Some(index) = &mut self.index {
+            index.find_uses(std::iter::once(&self.input.root).chain(&self.files.included));
+        }
+        ControlFlow::Break(Assembly {
+            expanded: self.take_echo().filter(|_| !self.has_errors()),
+            bytes: (!self.has_errors()).then_some(bytes),
+            target: self.target(),
+            diagnostics: self.diagnostics.finish(),
+            units,
+            includes: self.files.included,
+            index: self.index.unwrap_or_default(),
+        })
+    }
+
+    fn restart(self, registers: Registers) -> Self {
+        let mut again = Self::new(&self.input.root, self.initial);
+        again.settings = Settings { are_used: false, changed_late: false, ..self.settings };
+        again.names.registers = registers;
+        again.input.allow(self.files.bytes());
+        again.files = self.files;
+        again
+    }
+
+    fn schedule(&self, units: &mut [Unit]) -> Vec<Diagnostic> {
+        let (target, mode) = (self.target(), self.options.schedule);
+        let wanted = units.iter_mut().filter(|unit| !unit.unscheduled.is_empty() || mode == Schedule::WaitAll);
+        let wanted: Vec<_> = wanted.collect();
+        let schedule = |unit: &mut Unit| check::schedule(target, unit, mode);
+        if wanted.iter().map(|unit| unit.code.len()).sum::<usize>() < WORTH_THREADS {
+            wanted.into_iter().flat_map(schedule).collect()
+        } else {
+            wanted.into_par_iter().flat_map_iter(schedule).collect()
+        }
+    }
+
+    fn output(&mut self, units: &mut [Unit]) -> Vec<u8> {
+        match self.options.output {
+            // What was left unread may define what seems to be missing.
+            _ if self.input.stopped => Vec::new(),
+            Output::Cubin if !self.settings.are_used && !self.has_errors() && !self.options.index => {
+                let error = Diagnostic::error(format!("`{}` holds no kernel", self.input.root.name()));
+                self.report(error.with_help("write instructions between `!Kernel NAME` and `!EndKernel`"));
+                Vec::new()
+            }
+            Output::Cubin => container::build(self, units),
+            Output::Code => self.join_code(units),
+        }
+    }
+
+    fn join_code(&mut self, units: &[Unit]) -> Vec<u8> {
+        // The expanded source of a kernel may name symbols, although its bare code cannot hold them.
+        let expands = self.options.expand;
+        for unit in units.iter().filter(|unit| !expands || unit.kind == UnitKind::Bare) {
+            for used in &unit.symbols {
+                if !self.input.stopped {
+                    self.report(unit.unknown_label(&used.name, &used.span).with_note("bare code has no symbols"));
+                }
+            }
+        }
+        units.iter().map(|unit| unit.code.as_slice()).collect::<Vec<_>>().concat()
+    }
+}
