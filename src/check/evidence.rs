@@ -20,11 +20,15 @@ const HORIZON: u32 = 72;
 /// Beyond this a distance is listed only if ptxas stalled for it.
 const LONGEST_LOOSE: u32 = 15;
 
+/// A stall can have a cause that is not modelled, so fewer sightings than this are not believed.
+const WITNESSES: u32 = 3;
+
 type Key = (Dependence, File, Port, Port);
 
 struct Cell {
     distance: u32,
-    is_exact: bool,
+    /// How often ptxas stalled for just that distance.
+    witnesses: u32,
     example: [Instruction; 2],
 }
 
@@ -32,8 +36,8 @@ struct Cell {
 pub struct Distances {
     target: Target,
     cells: BTreeMap<Key, Cell>,
-    /// By the classes of two neighbours, the least stall between them.
-    spacing: FxHashMap<(u8, u8), u8>,
+    /// By two classes, the fewest cycles between them whatever their registers: what the pipelines alone demand.
+    spacing: FxHashMap<(u8, u8), u32>,
 }
 
 /// The name of the table of latencies that serves a target.
@@ -63,8 +67,14 @@ fn pairs(cubin: &Cubin, mut visit: impl FnMut(&Program, &[(Key, Pair)])) {
     }
 }
 
-fn neighbours(program: &Program, second: usize) -> Option<(u8, u8)> {
-    Some((program.nodes[second.checked_sub(1)?].class?.index, program.nodes[second].class?.index))
+/// The classes of an instruction and of each shortly before it in its block, with the cycles between the two.
+fn recent(program: &Program, second: usize) -> impl Iterator<Item = ((u8, u8), u32)> {
+    let start = program.graph.blocks[program.graph.block_of[second] as usize].nodes.start;
+    let earlier = program.nodes[start..second].iter().rev().take(8).scan(0, |distance, node| {
+        *distance += node.cycles();
+        Some((node.class, *distance))
+    });
+    earlier.filter_map(move |(class, distance)| Some(((class?.index, program.nodes[second].class?.column), distance)))
 }
 
 impl Distances {
@@ -84,45 +94,54 @@ impl Distances {
                 continue;
             };
             if self.cells.get(key).is_none_or(|cell| pair.distance < cell.distance) {
-                self.cells.insert(*key, Cell { distance: pair.distance, is_exact: false, example: [first, second] });
+                self.cells.insert(*key, Cell { distance: pair.distance, witnesses: 0, example: [first, second] });
             }
         }
-        for (second, classes) in (0..program.nodes.len()).filter_map(|at| Some((at, neighbours(program, at)?))) {
-            let least = self.spacing.entry(classes).or_insert(u8::MAX);
-            *least = program.nodes[second - 1].control.stall.min(*least);
+        for (classes, distance) in (0..program.nodes.len()).flat_map(|second| recent(program, second)) {
+            self.spacing.entry(classes).and_modify(|least| *least = distance.min(*least)).or_insert(distance);
         }
     }
 
+    /// Marks the cells that alone explain why an instruction did not issue a cycle sooner.
     fn confirm(&mut self, program: &Program, pairs: &[(Key, Pair)]) {
+        // Without optimisation ptxas stalls every instruction for 15 cycles.
+        if program.nodes.iter().take(4).all(|node| node.control.stall == 15) {
+            return;
+        }
         for pairs in pairs.chunk_by(|a, b| a.1.clash.second == b.1.clash.second) {
             let second = pairs[0].1.clash.second;
-            let Some(classes) = neighbours(program, second) else { continue };
+            let is_tight =
+                |(key, pair): &&(Key, Pair)| self.cells.get(key).is_some_and(|cell| cell.distance == pair.distance);
+            let mut tight: Vec<_> = pairs.iter().filter(is_tight).collect();
+            tight.sort_by_key(|(key, _)| *key);
+            let Some((key, Pair { clash, .. })) = tight.first() else { continue };
+            if clash.first >= second || program.graph.block_of[clash.first] != program.graph.block_of[second] {
+                continue;
+            }
             let (before, node) = (&program.nodes[second - 1], &program.nodes[second]);
             let sets_awaited = (before.sets(Side::Read) | before.sets(Side::Write)) & node.control.wait_mask != 0;
-            // Without optimisation ptxas stalls every instruction for 15 cycles.
-            let is_plain = program.nodes.iter().take(4).all(|node| node.control.stall == 15);
-            let has_stalled =
-                before.control.stall > self.spacing[&classes].max(2 * u8::from(sets_awaited)) && !is_plain;
-            let is_straight = |pair: &Pair| program.graph.block_of[pair.clash.first] == program.graph.block_of[second];
-            let mut tight = pairs
-                .iter()
-                .filter(|(key, pair)| self.cells.get(key).is_some_and(|cell| cell.distance == pair.distance));
-            let Some((key, pair)) = tight.next().filter(|(_, pair)| has_stalled && is_straight(pair)) else { continue };
-            // A read that must wait for a result explains a stall better than a write of the same register does.
-            let is_rival = |other: &Key| {
-                other != key && (other.0 == Dependence::ReadAfterWrite || key.0 != Dependence::ReadAfterWrite)
-            };
-            if pair.clash.first < second && !tight.any(|(other, _)| is_rival(other)) {
-                self.cells.entry(*key).and_modify(|cell| cell.is_exact = true);
+            let is_busy = recent(program, second).any(|(classes, distance)| self.spacing[&classes] == distance);
+            // A read of a result explains a stall better than a write of the same register does.
+            let is_rival = |other: &Key| other != key && (other.0 == key.0 || key.0 != Dependence::ReadAfterWrite);
+            let has_stalled = before.control.stall > 1 + u8::from(sets_awaited);
+            if has_stalled && !is_busy && !tight.iter().any(|(other, _)| is_rival(other)) {
+                self.cells.entry(*key).and_modify(|cell| cell.witnesses += 1);
             }
         }
+    }
+
+    /// Whether ptxas is known to stall for just a cell's distance. A lone witness must agree with a neighbour.
+    fn is_exact(&self, key: &Key, cell: &Cell) -> bool {
+        let row = self.cells.iter().filter(|(other, _)| (other.0, other.1, other.2) == (key.0, key.1, key.2));
+        let agreeing = row.filter(|(_, other)| other.distance == cell.distance).map(|(_, other)| other.witnesses);
+        cell.witnesses > 0 && agreeing.sum::<u32>() >= WITNESSES
     }
 
     /// The table, as `tables/hazards/latencies` holds it. `with_examples` lists a pair of instructions for each number.
     pub fn table(&self, with_examples: bool) -> String {
         let classes = roles::classes(self.target);
         let (mut text, mut last) = (String::new(), None);
-        let listed = self.cells.iter().filter(|(_, cell)| cell.is_exact || cell.distance <= LONGEST_LOOSE);
+        let listed = self.cells.iter().filter(|(key, cell)| self.is_exact(key, cell) || cell.distance <= LONGEST_LOOSE);
         for (&(dependence, file, from, to), cell) in listed {
             if last.is_none_or(|last: (_, _, _)| (last.0, last.1) != (dependence, file)) {
                 let _ = write!(text, "\n\n{} {}", dependence.name(), file.prefix());
@@ -130,7 +149,13 @@ impl Distances {
             if last.replace((dependence, file, from)) != Some((dependence, file, from)) || with_examples {
                 let _ = write!(text, "\n  {}:", from.name(classes));
             }
-            let _ = write!(text, " {}={}{}", to.name(classes), cell.distance, if cell.is_exact { "" } else { "?" });
+            let _ = write!(
+                text,
+                " {}={}{}",
+                to.name(classes),
+                cell.distance,
+                if self.is_exact(&(dependence, file, from, to), cell) { "" } else { "?" }
+            );
             if with_examples {
                 let _ = write!(text, "   {} ... {}", cell.example[0], cell.example[1]);
             }
@@ -175,9 +200,14 @@ pub fn functions(cubin: &Cubin) -> Vec<(String, std::ops::Range<usize>)> {
         .collect()
 }
 
-/// The faults in one kernel or function.
-pub fn check_function(cubin: &Cubin, name: &str) -> Vec<Diagnostic> {
-    cubin.check_functions(|function| function.name == name)
+/// The faults in one kernel or function of a cubin, whose code is taken from a changed copy of the file.
+pub fn check_function(cubin: &Cubin, changed: &[u8], name: &str) -> Vec<Diagnostic> {
+    let check = |function: &crate::Kernel| {
+        let start = cubin.sections[function.section].header.offset as usize;
+        let function = crate::Kernel { code: &changed[start..][..function.code.len()], ..function.clone() };
+        super::check(&super::Reporter { program: &Program::of_function(cubin, &function), name, unit: None })
+    };
+    cubin.functions.iter().filter(|function| function.name == name).flat_map(check).collect()
 }
 
 /// The names of the registers that an instruction reads, and of those that it writes. `None` if it is not modelled.

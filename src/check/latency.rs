@@ -35,6 +35,12 @@ const SETTLED: [u8; FILES] = [7, 14, 14, 14];
 /// What is assumed of a writer that was never seen: the longest stall.
 const UNSEEN_WRITER: u8 = 15;
 
+/// What is assumed of a reader that no write was seen to follow. It is more than any but a matrix product needs.
+const UNSEEN_READER: u8 = 4;
+
+/// Mesa NAK finds that up to this many of the cycles between two writes matter only if one has a guard.
+const GUARDED_WRITE: u8 = 5;
+
 /// How two instructions use one register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Dependence {
@@ -113,6 +119,8 @@ pub(super) struct Latency {
     pub least: u8,
     /// This much is enough.
     pub safe: u8,
+    /// Whether ptxas stalls for just that much.
+    pub is_exact: bool,
 }
 
 /// The distances from one port to all others.
@@ -124,14 +132,15 @@ pub(super) struct Row {
 }
 
 impl Row {
-    /// A row from the distances that were seen, each with whether ptxas stalled for just that.
-    fn new(seen: &[(Port, u8, bool)], otherwise: Latency) -> Self {
+    /// A row from the distances that were seen, each with whether it is exact. One that is may fall short by `margin`
+    /// before that is a certain fault.
+    fn new(seen: &[(Port, u8, bool)], otherwise: Latency, margin: u8) -> Self {
         let mut cells = Vec::new();
         for &(Port(port), cycles, is_exact) in seen {
             cells.resize(cells.len().max(usize::from(port) + 1), otherwise);
             cells[usize::from(port)] = match is_exact {
-                true => Latency { least: cycles, safe: cycles },
-                false => Latency { least: otherwise.least.min(cycles), safe: otherwise.safe.min(cycles) },
+                true => Latency { least: cycles.saturating_sub(margin), safe: cycles, is_exact },
+                false => Latency { least: otherwise.least.min(cycles), safe: otherwise.safe.min(cycles), is_exact },
             };
         }
         Self { horizon: cells.iter().fold(otherwise.safe, |most, cell| most.max(cell.safe)), cells, otherwise }
@@ -167,7 +176,7 @@ pub(crate) fn describe(instruction: &Instruction) -> Option<String> {
     });
     let part = if class.splits_halves && instruction.has("WIDE") { Part::High } else { Part::Whole };
     let row = Latencies::of(target).row(Dependence::ReadAfterWrite, written?, Port::new(class.index, part));
-    let exact = || row.cells.iter().filter(|cell| cell.least == cell.safe).map(|cell| cell.safe);
+    let exact = || row.cells.iter().filter(|cell| cell.is_exact).map(|cell| cell.safe);
     Some(match (exact().min(), exact().max()) {
         _ if class.is_warpgroup => "Its result is ready after a `WARPGROUP.DEPBAR` that counts its group.".into(),
         _ if class.is_variable => "Its latency varies, so its result needs a write barrier.".into(),
@@ -187,12 +196,14 @@ fn rows(file: usize, seen: &[Vec<(Port, u8, bool)>; 3]) -> Rows {
     let shortest =
         seen[Dependence::ReadAfterWrite as usize].iter().map(|cell| cell.1).min().filter(|_| longest.is_some());
     Dependence::ALL.map(|dependence| {
-        let otherwise = match dependence {
-            Dependence::ReadAfterWrite => Latency { least: shortest.unwrap_or(1), safe: written },
-            Dependence::WriteAfterWrite => Latency { least: shortest.unwrap_or(1).saturating_sub(7), safe: written },
-            Dependence::WriteAfterRead => Latency { least: 1, safe: exact(dependence).fold(4, u8::max) },
+        let (least, safe, margin) = match dependence {
+            Dependence::ReadAfterWrite => (shortest.unwrap_or(1), written, 0),
+            Dependence::WriteAfterWrite => {
+                (shortest.unwrap_or(1).saturating_sub(GUARDED_WRITE + 2), written, GUARDED_WRITE)
+            }
+            Dependence::WriteAfterRead => (1, exact(dependence).fold(UNSEEN_READER, u8::max), 0),
         };
-        Row::new(&seen[dependence as usize], otherwise)
+        Row::new(&seen[dependence as usize], Latency { least, safe, is_exact: false }, margin)
     })
 }
 

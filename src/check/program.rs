@@ -130,6 +130,12 @@ impl Node {
         guard.is_some_and(|(predicate, is_negated)| self.guard == Some((predicate, !is_negated)))
     }
 
+    /// Whether a later instruction takes its result as the sum of a product, without a barrier.
+    pub(super) fn chains_to(&self, later: &Self, used: &Use) -> bool {
+        let is_alike = |class: &Class| class.chains && later.has(|other| other.chains && other.order == class.order);
+        used.part == Part::Sum && self.has(is_alike)
+    }
+
     /// The port at which a use is timed, when this instruction comes first and when it comes second.
     #[inline]
     pub(super) fn ports(&self, used: &Use) -> Option<(Port, Port)> {

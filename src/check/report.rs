@@ -119,14 +119,10 @@ impl Reporter<'_> {
     ) -> Diagnostic {
         let (register, (earlier, later)) = (clash.register, clash.dependence.verbs());
         let (first, second) = (self.mnemonic(clash.first), self.mnemonic(clash.second));
-        let (doubt, note) = match latency {
-            Latency { least, safe } if least == safe => {
-                ("is", format!("`{second}` must come {safe} cycles after `{first}`"))
-            }
-            Latency { least, safe } => (
-                if distance < least.into() { "is" } else { "may be" },
-                format!("from `{first}` to `{second}` the distance is not known exactly; {safe} cycles are enough"),
-            ),
+        let doubt = if distance < latency.least.into() { "is" } else { "may be" };
+        let note = match latency.is_exact {
+            true => format!("this `{second}` needs {} cycles after that `{first}`", latency.safe),
+            false => format!("from `{first}` to `{second}` the least is not known; {} cycles are enough", latency.safe),
         };
         let message = format!("`{register}` {doubt} {later} too early: {} after it is {earlier}", cycles(distance));
         let report = start(message).with_note(note);

@@ -234,7 +234,9 @@ fn clash(program: &Program, index: usize, entry: &Pending) -> Option<Clash> {
     program.uses(node).iter().find_map(|used| {
         let (shared, dependence) = (key.run.overlap(used.run)?, Dependence::of(entry.side(), used.side)?);
         let is_in_order = match dependence {
-            Dependence::ReadAfterWrite => follows_result && (class.is_fixed || class.is_warpgroup),
+            Dependence::ReadAfterWrite => {
+                follows_result && (class.is_warpgroup || program.nodes[entry.origin as usize].chains_to(node, used))
+            }
             Dependence::WriteAfterWrite => follows_result,
             Dependence::WriteAfterRead => class.queue != 0 && class.queue == key.queue,
         };

@@ -39,7 +39,7 @@ pub(super) struct Walker {
 impl Pair {
     pub fn latency(&self, latencies: &Latencies) -> Latency {
         let row = latencies.row(self.clash.dependence, self.clash.register.file, self.from);
-        self.to.map_or(Latency { least: 0, safe: row.horizon }, |to| row.to(to))
+        self.to.map_or(Latency { least: 0, safe: row.horizon, is_exact: false }, |to| row.to(to))
     }
 }
 
@@ -57,7 +57,9 @@ impl Walker {
         mut visit: impl FnMut(Pair),
     ) {
         let node = &program.nodes[first];
-        for used in program.uses(node).iter().filter(|used| !used.is_late || node.has(|class| class.is_fixed)) {
+        for used in
+            program.uses(node).iter().filter(|used| !used.is_late || node.has(|class| class.is_fixed || class.chains))
+        {
             let Some((from, _)) = node.ports(used) else { continue };
             let horizon = horizon(used, from);
             if node.cycles() < horizon {
@@ -118,7 +120,8 @@ impl Walker {
                     };
                     let mask = ones(shared.count.into()) << (shared.first.number - used.run.first.number).min(63);
                     let is_guard = other.part == Part::Guard;
-                    if step.live & mask != 0 && (is_guard || !node.excludes(step.guard)) {
+                    let is_timed = !used.is_late || origin.has(|class| class.is_fixed) || origin.chains_to(node, other);
+                    if is_timed && step.live & mask != 0 && (is_guard || !node.excludes(step.guard)) {
                         let to = node.ports(other).map(|(_, to)| to);
                         visit(Pair { clash: clash(shared.first, dependence), distance: step.distance, from, to });
                     }
@@ -159,7 +162,9 @@ pub(super) fn check(program: &Program, faults: &mut Vec<Fault>) {
     for first in 0..program.nodes.len() {
         walker.close_pairs(program, first, |pair, latency| {
             let is_certain = pair.distance < latency.least.into();
-            if pair.to.is_some() && (is_certain || pair.clash.dependence == Dependence::ReadAfterWrite) {
+            if pair.to.is_some()
+                && (is_certain || latency.is_exact || pair.clash.dependence == Dependence::ReadAfterWrite)
+            {
                 faults.push(Fault::TooEarly { clash: pair.clash, distance: pair.distance, latency });
             }
         });

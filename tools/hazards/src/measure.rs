@@ -1,0 +1,197 @@
+//! Measures the checker and the scheduler on code that ptxas wrote.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use asfermi::{Cubin, Diagnostic, Instruction, Schedule, Severity, Target, evidence};
+use fastrand::Rng;
+use rayon::prelude::*;
+
+use crate::plant::{self, Kind};
+use crate::{Corpus, Result};
+
+const LEAST_CAUGHT: f64 = 0.99;
+const MOST_STALLS: f64 = 1.15;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// How many hazards of each kind to plant in each cubin
+    #[arg(long, default_value = "40")]
+    plants: usize,
+    /// How many messages of each kind to print for each cubin
+    #[arg(long, default_value = "1")]
+    show: usize,
+    /// Print warnings too
+    #[arg(long)]
+    warnings: bool,
+    /// Write the rescheduled cubins to this folder
+    #[arg(long)]
+    keep: Option<std::path::PathBuf>,
+}
+
+#[derive(Default)]
+struct Totals {
+    instructions: usize,
+    faults: usize,
+    warnings: usize,
+    /// By kind: planted, and caught.
+    plants: BTreeMap<Kind, (usize, usize)>,
+    /// Faults after all control bits were computed afresh, and after a random half was.
+    stripped_faults: usize,
+    mixed_faults: usize,
+    /// Of ptxas, and ours.
+    stalls: (u64, u64),
+    worst_ratio: f64,
+}
+
+impl Totals {
+    fn add(&mut self, other: &Self) {
+        self.instructions += other.instructions;
+        self.faults += other.faults;
+        self.warnings += other.warnings;
+        self.stripped_faults += other.stripped_faults;
+        self.mixed_faults += other.mixed_faults;
+        self.stalls = (self.stalls.0 + other.stalls.0, self.stalls.1 + other.stalls.1);
+        self.worst_ratio = self.worst_ratio.max(other.worst_ratio);
+        for (&kind, &(planted, caught)) in &other.plants {
+            let total = self.plants.entry(kind).or_default();
+            *total = (total.0 + planted, total.1 + caught);
+        }
+    }
+
+    fn planted(&self) -> (usize, usize) {
+        self.plants.values().fold((0, 0), |total, kind| (total.0 + kind.0, total.1 + kind.1))
+    }
+
+    fn ratio(&self) -> f64 {
+        self.stalls.1 as f64 / self.stalls.0 as f64
+    }
+
+    fn print(&self, name: &str) {
+        let Self { instructions, faults, warnings, stripped_faults, mixed_faults, worst_ratio, .. } = self;
+        let ((planted, caught), ratio) = (self.planted(), self.ratio());
+        println!(
+            "| {name} | {instructions} | {faults} | {warnings} | {caught} of {planted} | {stripped_faults} | {ratio:.3} \
+             | {worst_ratio:.3} | {mixed_faults} |"
+        );
+    }
+}
+
+pub fn instructions(target: Target, code: &[u8]) -> Vec<Option<Instruction>> {
+    code.as_chunks().0.iter().map(|&word| Instruction::decode(target, u128::from_le_bytes(word))).collect()
+}
+
+fn stalls(cubin: &Cubin, bytes: &[u8]) -> u64 {
+    let code =
+        evidence::functions(cubin).into_iter().flat_map(|(_, range)| instructions(cubin.target(), &bytes[range]));
+    code.filter_map(|instruction| Some(u64::from(instruction?.control()?.stall))).sum()
+}
+
+struct Trial<'a> {
+    path: &'a Path,
+    bytes: &'a [u8],
+    cubin: &'a Cubin<'a>,
+    options: &'a Options,
+}
+
+impl Trial<'_> {
+    fn count(&self, stage: &str, severity: Severity, messages: &[Diagnostic]) -> usize {
+        let found = || messages.iter().filter(|message| message.severity() == severity);
+        let shown = if severity == Severity::Error || self.options.warnings { self.options.show } else { 0 };
+        found().take(shown).for_each(|message| eprintln!("{}, {stage}: {message}\n", self.path.display()));
+        found().count()
+    }
+
+    /// The cubin with new control bits on the words that `is_stripped` chooses, and how many faults it has.
+    fn reschedule(&self, stage: &str, is_stripped: impl FnMut() -> bool) -> Result<(Vec<u8>, usize)> {
+        let (bytes, refusals) = evidence::reschedule(self.cubin, Schedule::Auto, is_stripped);
+        let faults = self.count(stage, Severity::Error, &Cubin::parse(&bytes)?.check());
+        Ok((bytes, if faults > 0 { faults } else { self.count(stage, Severity::Error, &refusals) }))
+    }
+
+    fn plant(&self, rng: &mut Rng) -> Result<BTreeMap<Kind, (usize, usize)>> {
+        let functions = evidence::functions(self.cubin);
+        let in_function = |function: &'_ (String, std::ops::Range<usize>)| {
+            plant::sites(&instructions(self.cubin.target(), &self.bytes[function.1.clone()]))
+        };
+        let mut sites: Vec<_> = functions
+            .iter()
+            .flat_map(|function| in_function(function).into_iter().map(move |site| (function, site)))
+            .collect();
+        rng.shuffle(&mut sites);
+        let (mut counts, mut bytes) = (BTreeMap::<_, (usize, usize)>::new(), self.bytes.to_vec());
+        for ((name, range), site) in sites {
+            let count = counts.entry(site.kind).or_default();
+            if count.0 == self.options.plants {
+                continue;
+            }
+            let place = range.start + 16 * site.index..range.start + 16 * (site.index + 1);
+            bytes[place.clone()].copy_from_slice(&site.word.to_le_bytes());
+            let victim = format!("at\n/*{:04x}*/", 16 * site.victim);
+            let marks_victim =
+                |fault: &Diagnostic| fault.is_error() && fault.notes().any(|note| note.contains(&victim));
+            let is_caught = evidence::check_function(self.cubin, &bytes, name).iter().any(marks_victim);
+            *count = (count.0 + 1, count.1 + usize::from(is_caught));
+            if !is_caught && count.0 - count.1 <= self.options.show {
+                eprintln!(
+                    "{}: missed {:?} in {name} at {:#x}, for {:#x}\n",
+                    self.path.display(),
+                    site.kind,
+                    16 * site.index,
+                    16 * site.victim
+                );
+            }
+            bytes[place.clone()].copy_from_slice(&self.bytes[place]);
+        }
+        Ok(counts)
+    }
+
+    fn run(&self) -> Result<Totals> {
+        let (messages, mut rng) = (self.cubin.check(), Rng::with_seed(1));
+        let (stripped, stripped_faults) = self.reschedule("stripped", || true)?;
+        if let Some((folder, name)) = self.options.keep.as_ref().zip(self.path.file_name()) {
+            fs::write(folder.join(format!("{}.{}", self.cubin.target(), name.display())), &stripped)?;
+        }
+        let stalls = (stalls(self.cubin, self.bytes), stalls(self.cubin, &stripped));
+        // Without optimisation ptxas stalls for 15 cycles everywhere, which would flatter ours.
+        let instructions = evidence::functions(self.cubin).iter().map(|(_, range)| range.len() / 16).sum();
+        let stalls = if stalls.0 > 8 * instructions as u64 { (0, 0) } else { stalls };
+        Ok(Totals {
+            instructions,
+            faults: self.count("as compiled", Severity::Error, &messages),
+            warnings: self.count("as compiled", Severity::Warning, &messages),
+            plants: self.plant(&mut rng)?,
+            stripped_faults,
+            mixed_faults: self.reschedule("half stripped", || rng.bool())?.1,
+            stalls,
+            worst_ratio: stalls.1 as f64 / stalls.0.max(1) as f64,
+        })
+    }
+}
+
+/// Prints a row for each target, and says whether the goals are met.
+pub fn run(corpus: &Corpus, options: &Options) -> Result<bool> {
+    let trial = |(path, bytes): &(std::path::PathBuf, Vec<u8>)| {
+        let cubin = Cubin::parse(bytes)?;
+        Ok((cubin.target(), Trial { path, bytes, cubin: &cubin, options }.run()?))
+    };
+    let (mut all, mut by_target) = (Totals::default(), BTreeMap::<_, Totals>::new());
+    for (target, totals) in corpus.par_iter().map(trial).collect::<Result<Vec<_>>>()? {
+        by_target.entry(target).or_default().add(&totals);
+        all.add(&totals);
+    }
+    println!(
+        "| Target | Instructions | Faults | Warnings | Plants caught | Faults, stripped | Stalls / ptxas | Worst cubin | Faults, half stripped |"
+    );
+    println!("{}|", "| --- ".repeat(9));
+    by_target.iter().for_each(|(target, totals)| totals.print(target.name()));
+    all.print("all");
+    println!();
+    all.plants.iter().for_each(|(kind, (planted, caught))| println!("{kind:?}: {caught} of {planted}"));
+    let (planted, caught) = all.planted();
+    Ok(all.faults + all.stripped_faults == 0
+        && planted > 0
+        && caught as f64 >= LEAST_CAUGHT * planted as f64
+        && by_target.values().all(|totals| totals.ratio() <= MOST_STALLS))
+}
