@@ -72,7 +72,7 @@ pub(super) fn next_token(text: &str, mut at: usize) -> Option<Token> {
 }
 
 /// The replaceable names of a text, those in braces too.
-pub(super) fn names(text: &str) -> impl Iterator<Item = Range<usize>> {
+pub(crate) fn names(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut at = 0;
     std::iter::from_fn(move || {
         loop {

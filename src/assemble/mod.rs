@@ -26,13 +26,15 @@ mod unit;
 use std::ops::ControlFlow;
 
 pub use arguments::Arguments;
-pub(crate) use arguments::{find_unquoted, quoted_length, write_name, write_string};
+pub(crate) use arguments::{find_unquoted, write_name, write_string};
 pub use assembler::Assembler;
 pub use assembly::Assembly;
 pub(crate) use directives::Builtin;
 pub(crate) use index::{Definition, Index, NameKind, Use};
 pub(crate) use input::scan::{Scanned, blank_comments, scan};
 pub use input::{Line, Position};
+pub(crate) use lexical::names as replaceable_names;
+pub(crate) use names::type_names;
 pub use options::{Loader, Machine, Options, Output, Schedule};
 pub use parsers::{DefaultParser, DirectiveParser, Extensions, InstructionParser, LineParser, MasterParser};
 pub(crate) use unit::{Unit, UnitKind};

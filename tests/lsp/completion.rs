@@ -78,6 +78,9 @@ fn directives_and_their_words() {
     assert_eq!(accept("  !Ker‸", "Kernel"), "  !Kernel");
     assert_eq!(accept("!Arch sm‸", "sm_90a"), "!Arch sm_90a");
     assert_eq!(sorted("!Syntax ‸"), "cuda4 cuda5");
+    assert_eq!(accept("!Reg uniform f‸", "f32"), "!Reg uniform f32");
+    assert_eq!(accept("!Reg ‸", "pred"), "!Reg pred");
+    assert_eq!(sorted("!Reg f32 ‸"), "");
     assert_eq!(sorted("!SetInstructionParser ‸"), "Default Expression");
     assert_eq!(accept("S2R R0, SR_TID.‸", "SR_TID.Y"), "S2R R0, SR_TID.Y");
 }
@@ -92,6 +95,7 @@ fn names_are_offered_where_they_are_in_scope_and_of_the_right_kind() {
     assert_eq!(at("MOV R{‸"), "TILE");
     assert_eq!(at("LOAD ‸"), "TILE acc done");
     assert!(at("‸").contains(" LOAD "));
+    assert!(at("acc += ‸").ends_with(" TILE acc done global local shared") && at("acc = ‸").contains("SR_TID.X"));
     let expression = at("!SetInstructionParser Expression\na‸");
     assert!(expression.contains(" acc") && !at("a‸").contains(" acc"));
 }
@@ -122,8 +126,11 @@ fn signatures_follow_the_operands() {
         ("FFMA ‸", " «Rd{.CC}», {-}Ra, Rb, {-}Rc"),
         ("@P0 FMUL.FTZ R0, R1, c[0x0][‸", ", «c[u5][u16]»"),
         ("LD R0_x [R2‸", " Rd, «[Rn+s32]»"),
-        ("ISETP.LT P0, R1‸", "{Pn}, «Ra», Rb, {{!}Pn}"),
+        ("ISETP.LT P0, R1‸", "{Pd2}, «Ra», Rb, {{!}Pc}"),
         ("!RawInstruction 0x1 ‸", "!RawInstruction LOW «[HIGH]»"),
+        ("!Param E 4 8 ‸", "!Param E «SIZE...»"),
+        ("!Param 4 ‸", "!Param SIZE «[COUNT]»"),
+        ("!Reg f32 a, b, ‸", "TYPE «NAME[[COUNT]]» [= REGISTER], ..."),
         ("!Macro LOAD to, from\n!EndMacro\nLOAD R{1}, ‸", "LOAD to, «from»"),
     ] {
         let found = signature(marked);

@@ -40,8 +40,11 @@ pub fn position(text: &str, offset: usize) -> Value {
 }
 
 pub fn offset(text: &str, wanted: &Value) -> usize {
-    let mut offsets = (0..=text.len()).filter(|&offset| text.is_char_boundary(offset));
-    offsets.find(|&offset| position(text, offset) == *wanted).unwrap_or_else(|| panic!("no {wanted} in {text:?}"))
+    let start: usize = text.split_inclusive('\n').take(wanted["line"].as_u64().unwrap() as usize).map(str::len).sum();
+    let units: Vec<_> = text[start..].encode_utf16().take(wanted["character"].as_u64().unwrap() as usize).collect();
+    let offset = start + String::from_utf16(&units).unwrap().len();
+    assert_eq!(position(text, offset), *wanted, "in {text:?}");
+    offset
 }
 
 pub fn list(value: &Value) -> &[Value] {

@@ -106,3 +106,21 @@ fn symbols_nest_even_where_a_kernel_is_not_closed() {
     let symbols = plain.about(MAIN, "documentSymbol");
     assert_eq!((tree(&symbols), &symbols[2]["containerName"]), ("N open a shut x b M".into(), &json!("open")));
 }
+
+#[test]
+fn every_variable_of_an_example_can_be_renamed() {
+    const EXAMPLE: &str = include_str!("../../examples/reduce.s");
+    let mut editor = Editor::with(EXAMPLE);
+    assert_eq!(editor.marked(MAIN), [""; 0]);
+    let symbols = editor.ask("workspace/symbol", json!({ "query": "" }));
+    let variables: Vec<_> = list(&symbols).iter().filter(|symbol| symbol["kind"] == 13).collect();
+    assert!(variables.len() > 3);
+    for symbol in variables {
+        editor.open(MAIN, EXAMPLE);
+        editor.cursor =
+            json!({ "textDocument": { "uri": editor.uri(MAIN) }, "position": symbol["location"]["range"]["start"] });
+        assert_eq!(editor.rename("renamed"), Ok(()));
+        assert_eq!(editor.text(MAIN).replace("renamed", text(&symbol["name"])), EXAMPLE);
+        assert_eq!(editor.marked(MAIN), [""; 0]);
+    }
+}

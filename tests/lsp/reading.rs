@@ -32,6 +32,7 @@ fn a_broken_instruction_shows_its_forms_and_no_word() {
 #[test]
 fn names_and_directives_say_what_they_are() {
     assert!(hover("‸!Machine 64").starts_with("```sass\n!Machine 32|64\n```"));
+    assert!(hover("BRA ‸!end\nNOP\n!Label end").contains("`0x0010`"));
     assert!(hover("!Kernel k\n!Reg f32 acc = R8\nMOV a‸cc, RZ").contains("R8"));
 }
 

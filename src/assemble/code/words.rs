@@ -91,7 +91,7 @@ impl Assembler {
 
     /// Stands in for a statement with an error, so that later addresses are what they will be once it is mended.
     pub(in crate::assemble) fn hold_place(&mut self, statement: Text<'_>) {
-        if self.code.open.is_some() {
+        if self.code.open.is_some() || self.options.index {
             self.attempt(|assembler| assembler.push(assembler.nop(), statement));
         }
     }

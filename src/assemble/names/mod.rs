@@ -25,6 +25,11 @@ use crate::diagnostic::shorten;
 use crate::isa::Register;
 use crate::source::{Span, Text};
 
+/// What a declaration can say that a name holds.
+pub(crate) fn type_names() -> impl Iterator<Item = &'static str> {
+    Type::names()
+}
+
 pub(super) const DIRECTIVES: &[Builtin] = &[
     Builtin::expanding("Reg", "[uniform] TYPE NAME[[COUNT]] [= REGISTER], ...", "Names registers", declare::registers),
     Builtin::expanding("Scope", "", "Starts a block whose named registers are freed at its end", scopes::start),

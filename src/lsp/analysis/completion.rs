@@ -4,12 +4,13 @@ use rustc_hash::FxHashSet;
 
 use super::annotations::annotated_register;
 use super::cursor::{Context, Head, Typed};
-use super::lexical::{directives, head, is_label, is_word, tail};
+use super::lexical::{self, directives, head, is_label, is_word, tail};
+use super::usage::Usage;
 use super::{Analysis, holds};
+use crate::Span;
 use crate::assemble::{Builtin, Definition, NameKind};
 use crate::isa::File;
 use crate::isa::table::{Choice, Form, Kind, Slot};
-use crate::{Span, Target};
 
 pub(in crate::lsp) struct Suggestion {
     pub label: String,
@@ -46,7 +47,8 @@ impl Analysis {
         match typed.context() {
             _ if typed.is_in_braces() => list.names(is_number),
             Context::Directive => list.directives(),
-            Context::Argument { directive, position } => list.arguments(directive, position),
+            Context::Argument(directive, earlier) => list.arguments(directive, &earlier),
+            Context::Formula => list.formula(),
             Context::Control => {}
             Context::Guard => list.registers(&[File::Predicate, File::UniformPredicate]),
             Context::Mnemonic => list.mnemonics(),
@@ -113,25 +115,26 @@ impl List<'_> {
         }
     }
 
-    fn arguments(&mut self, directive: &str, position: usize) {
+    fn arguments(&mut self, directive: &str, earlier: &[&str]) {
         if self.has_sigil() {
             return self.labels();
         }
         if self.typed.contains('"') {
             return;
         }
-        let usage = Builtin::named(directive).and_then(|builtin| builtin.usage.split_whitespace().nth(position));
-        let parsers = self.analysis.options.extensions.parsers_for(directive);
-        match usage.unwrap_or_default().trim_matches(['[', ']']) {
-            "sm_XX" => Target::ALL.iter().for_each(|target| self.word(target.name(), "")),
-            "NAME" => parsers.into_iter().for_each(|name| self.word(name, "")),
-            // Capitals stand for what the user supplies.
-            choices => {
-                let is_literal = |choice: &&str| choice.chars().all(is_word) && !choice.chars().all(char::is_uppercase);
-                choices.split('|').filter(is_literal).for_each(|choice| self.word(choice, ""));
-                self.names(is_number);
-            }
+        let usages = Builtin::named(directive).map(|builtin| Usage::all(builtin, earlier)).unwrap_or_default();
+        let mut words = self.analysis.options.extensions.parsers_for(directive);
+        words.extend(usages.iter().flat_map(|usage| usage.words(directive)));
+        words.iter().for_each(|word| self.word(word, ""));
+        if words.is_empty() {
+            self.names(is_number);
         }
+    }
+
+    fn formula(&mut self) {
+        self.names(is_value);
+        ["shared", "global", "local"].into_iter().for_each(|space| self.word(space, "memory"));
+        self.operand(Head { mnemonic: "S2R", modifiers: "" }, &["R0", ""]);
     }
 
     /// Whether the last such directive before the cursor chose this parser. An included file inherits its root's choice.
@@ -162,7 +165,7 @@ impl List<'_> {
 
     fn modifiers(&mut self, head: Head<'_>) {
         let written = head.modifiers.to_ascii_uppercase();
-        let rest = super::lexical::head(&self.cursor.source().text()[self.cursor.range().end..], is_label);
+        let rest = lexical::head(&self.cursor.source().text()[self.cursor.range().end..], is_label);
         let later = rest.trim_start_matches(is_word).to_ascii_uppercase();
         for form in self.analysis.rows(head.mnemonic) {
             self.dotted(form, &form.modifiers, &written, &later);
@@ -219,7 +222,7 @@ impl List<'_> {
             }
         }
         if slots.is_empty() {
-            // A macro call, an expression, or a line that is wrong.
+            // A macro call, a condition, or a line that is wrong.
             return if self.has_sigil() { self.labels() } else { self.names(is_value) };
         }
         let dotted = tail(self.typed, is_label);

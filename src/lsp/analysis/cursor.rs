@@ -16,10 +16,8 @@ pub(super) struct Head<'a> {
 
 pub(super) enum Context<'a> {
     Directive,
-    Argument {
-        directive: &'a str,
-        position: usize,
-    },
+    /// The directive's name, and the arguments before the one that is being typed.
+    Argument(&'a str, Vec<&'a str>),
     Control,
     Guard,
     Mnemonic,
@@ -27,6 +25,8 @@ pub(super) enum Context<'a> {
     Modifier(Head<'a>),
     /// The last operand is the one that is being typed.
     Operand(Head<'a>, Vec<&'a str>),
+    /// After the `=` of an assignment.
+    Formula,
 }
 
 impl Typed {
@@ -59,7 +59,7 @@ impl Typed {
             let arguments = split(&rest[directive.len()..], |letter, _| letter == ',' || letter.is_whitespace());
             return match arguments.split_last() {
                 Some((_, earlier)) if directive.len() < rest.len() => {
-                    Context::Argument { directive, position: earlier.iter().filter(|text| !text.is_empty()).count() }
+                    Context::Argument(directive, earlier.iter().copied().filter(|text| !text.is_empty()).collect())
                 }
                 _ => Context::Directive,
             };
@@ -78,9 +78,16 @@ impl Typed {
         match (&rest[mnemonic.len() + modifiers.len()..], modifiers.rsplit_once('.')) {
             ("", None) => Context::Mnemonic,
             ("", Some((modifiers, _))) => Context::Modifier(Head { mnemonic, modifiers }),
+            (operands, _) if assigns(operands) => Context::Formula,
             (operands, _) => Context::Operand(Head { mnemonic, modifiers }, split(operands, starts_operand)),
         }
     }
+}
+
+/// Whether a text has an `=` that is not that of a hidden operand, as in `&desc=UR6`.
+fn assigns(text: &str) -> bool {
+    let is_key = |before: &str| before.ends_with(is_word) && before.trim_end_matches(is_word).ends_with('&');
+    text.split_once('=').is_some_and(|(before, _)| !is_key(before))
 }
 
 /// A comma does, and so does the bracket in `R0_x [R2]`, but not those in `c [0x0] [0x20]`.

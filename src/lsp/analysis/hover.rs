@@ -3,7 +3,7 @@
 use super::annotations::annotated_register;
 use super::cursor::{Context, Typed};
 use super::lexical::{is_word, run_at};
-use super::{Analysis, Statement, holds};
+use super::{Analysis, Statement, holds, place};
 use crate::assemble::{Builtin, Definition, NameKind};
 use crate::check::describe_latency;
 use crate::explain::{self, Page};
@@ -68,6 +68,14 @@ impl Analysis {
             NameKind::Symbol => "symbol",
         };
         page.code(format!("({kind}) {} {}", definition.name, definition.detail).trim_end().into());
+        let is_it = |span: &Span| place(span) == place(&definition.span);
+        let about = self.assembly.units().iter().find_map(|unit| {
+            let label = unit.labels.get(definition.name.as_bytes()).filter(|label| is_it(&label.span));
+            let address = label.map(|label| format!("At address `{:#06x}`.", unit.address + u64::from(label.offset)));
+            let size = || format!("{} bytes of code, which uses {} registers.", unit.code.len(), unit.registers);
+            address.or_else(|| is_it(&unit.span).then(size))
+        });
+        page.paragraph(about.unwrap_or_default());
         page
     }
 }

@@ -3,16 +3,16 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::assemble::{Scanned, blank_comments, quoted_length, scan};
+use crate::assemble::{Scanned, blank_comments, replaceable_names, scan};
 
 /// Whether a character may be part of a mnemonic, a register with its annotation, or a name.
 pub(super) fn is_word(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_'
+    letter.is_alphanumeric() || matches!(letter, '_' | '$')
 }
 
 /// Labels and symbols may hold more.
 pub(super) fn is_label(letter: char) -> bool {
-    is_word(letter) || matches!(letter, '.' | '$')
+    is_word(letter) || letter == '.'
 }
 
 /// The end of a text that is all of one kind of character.
@@ -39,26 +39,11 @@ pub(super) fn code<'a>(text: &'a str, line: &Scanned) -> Cow<'a, str> {
     if line.has_inner_comment { blank_comments(text, line).into() } else { text[line.code.clone()].into() }
 }
 
-/// The words outside comments and quotes, each with its offset.
+/// The mnemonics, registers and names outside comments, each with its offset.
 pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    runs(text, is_word)
-}
-
-/// The same for runs of any kind of character.
-pub(super) fn runs(text: &str, is_wanted: fn(char) -> bool) -> impl Iterator<Item = (usize, &str)> {
     lines(text).flat_map(move |line| {
-        let (code, mut at) = (code(text, &line), 0);
-        std::iter::from_fn(move || {
-            loop {
-                at += code[at..].find(|letter| letter == '"' || is_wanted(letter))?;
-                let (start, length) = (line.code.start + at, head(&code[at..], is_wanted).len());
-                if length > 0 {
-                    at += length;
-                    return Some((start, &text[start..start + length]));
-                }
-                at += quoted_length(&code.as_bytes()[at..]).unwrap_or(1);
-            }
-        })
+        let ranges: Vec<_> = replaceable_names(&code(text, &line)).collect();
+        ranges.into_iter().map(move |range| (line.code.start + range.start, &text[line.code.start..][range]))
     })
 }
 

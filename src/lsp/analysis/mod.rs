@@ -13,6 +13,7 @@ mod rename;
 mod report;
 mod signature;
 mod stale;
+mod usage;
 
 use std::cell::OnceCell;
 

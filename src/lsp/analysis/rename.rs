@@ -2,7 +2,8 @@
 
 use super::Analysis;
 use super::annotations::annotated_register;
-use super::names::{Name, is_address, letters};
+use super::lexical::{is_label, is_word};
+use super::names::{Name, is_address};
 use crate::Diagnostic;
 use crate::diagnostic::shorten;
 
@@ -22,7 +23,10 @@ impl Name<'_> {
         let wanted = wanted.strip_prefix('!').filter(|_| is_address(self.definition)).unwrap_or(wanted);
         let annotated = annotated_register(&self.definition.name).filter(|_| !is_address(self.definition));
         let starts_well = annotated.is_some() || !wanted.starts_with(|letter: char| letter.is_ascii_digit());
-        if wanted.is_empty() || !starts_well || !wanted.chars().all(letters(self.definition)) {
+        if wanted.is_empty()
+            || !starts_well
+            || !wanted.chars().all(if is_address(self.definition) { is_label } else { is_word })
+        {
             return Err(format!(
                 "`{}` is not a name: use letters, digits and `_`, and no digit first",
                 shorten(wanted)

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Analysis;
 use super::cursor::{Context, Head, Typed};
 use super::operands::Fit;
+use super::usage::Usage;
 use crate::Span;
 use crate::assemble::{Builtin, NameKind};
 use crate::explain::role_name;
@@ -39,7 +40,7 @@ impl Analysis {
     pub fn signatures(&self, cursor: &Span) -> Vec<Signature> {
         let Some(typed) = Typed::at(cursor) else { return Vec::new() };
         match typed.context() {
-            Context::Argument { directive, position } => of_directive(directive, position).into_iter().collect(),
+            Context::Argument(directive, earlier) => of_directive(directive, &earlier),
             Context::Modifier(head) => self.of_instruction(head, &[""]),
             Context::Operand(head, operands) => match self.of_macro(head.mnemonic, cursor) {
                 Some(signature) => vec![Signature { active: operands.len() - 1, ..signature }],
@@ -80,10 +81,11 @@ impl Analysis {
     }
 }
 
-fn of_directive(name: &str, position: usize) -> Option<Signature> {
-    let builtin = Builtin::named(name).filter(|builtin| !builtin.usage.is_empty())?;
-    let parameters = builtin.usage.split_whitespace().map(|parameter| (parameter.trim_end_matches(','), None));
-    let signature = Signature::new(format!("!{name} {}", builtin.usage), parameters);
-    let last = if builtin.usage.contains("...") { signature.parameters.len() - 1 } else { usize::MAX };
-    Some(Signature { meaning: Some(builtin.summary), active: position.min(last), ..signature })
+fn of_directive(name: &str, earlier: &[&str]) -> Vec<Signature> {
+    let Some(builtin) = Builtin::named(name) else { return Vec::new() };
+    let signatures = Usage::all(builtin, earlier).into_iter().map(|Usage { text, parameters, active }| {
+        let signature = Signature::new(format!("!{name} {text}"), parameters.iter().map(|parameter| (parameter, None)));
+        Signature { meaning: Some(builtin.summary), active, ..signature }
+    });
+    signatures.collect()
 }

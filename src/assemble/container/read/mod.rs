@@ -17,8 +17,18 @@ use crate::assemble::directives::Builtin;
 /// `-E` prints these as they stand after expansion, with their data lines.
 pub(in crate::assemble) const DIRECTIVES: &[Builtin] = &[
     // Inside a kernel or function.
-    Builtin::new("Param", "SIZE [COUNT] | E SIZE...", "Declares parameters: packed, or aligned", resources::parameters),
-    Builtin::new("Shared", "BYTES", "Sets the size of static shared memory", resources::shared),
+    Builtin::new(
+        "Param",
+        "SIZE [COUNT] | E SIZE... | TYPE NAME, ...",
+        "Declares parameters: packed, aligned, or named",
+        resources::parameters,
+    ),
+    Builtin::new(
+        "Shared",
+        "BYTES | TYPE NAME[[COUNT]], ...",
+        "Sets the size of static shared memory, or names parts of it",
+        resources::shared,
+    ),
     Builtin::new("Local", "BYTES", "Sets the size of local memory", resources::local),
     Builtin::new("MinStack", "BYTES", "Sets the least stack that a thread needs", resources::stack),
     Builtin::new("MinFrame", "BYTES", "Sets the size of the stack frame", resources::frame),
@@ -38,15 +48,30 @@ pub(in crate::assemble) const DIRECTIVES: &[Builtin] = &[
     Builtin::new("Function", "NAME", "Starts a device function", declarations::function),
     Builtin::new("EndFunction", "", "Ends a device function", declarations::end_function),
     Builtin::new("Constant2", "SIZE", "Sets the size of the user's constant bank", blocks::bank),
-    Builtin::new("Constant", "TYPE OFFSET [NAME]", "Starts values in the user's constant bank", blocks::constant),
+    Builtin::new(
+        "Constant",
+        "int|long|float|double|mixed|byte OFFSET [NAME]",
+        "Starts values in the user's constant bank",
+        blocks::constant,
+    ),
     Builtin::new("EndConstant", "", "Ends the values of `!Constant`", blocks::end_constant),
-    Builtin::new("Data", "TYPE NAME", "Starts the values of a global variable", blocks::data),
+    Builtin::new(
+        "Data",
+        "int|long|float|double|mixed|byte NAME",
+        "Starts the values of a global variable",
+        blocks::data,
+    ),
     Builtin::new("EndData", "", "Ends the values of `!Data`", blocks::end_data),
     Builtin::new("Global", "NAME SIZE [ALIGN]", "Declares a global variable of zeros", declarations::global),
     Builtin::new("Texture", "NAME", "Declares a texture for the host to bind", declarations::texture),
     Builtin::new("Surface", "NAME", "Declares a surface for the host to bind", declarations::surface),
     Builtin::new("Sampler", "NAME [STATE]", "Declares a sampler apart from any texture", declarations::sampler),
-    Builtin::new("Extern", "KIND NAME [SIZE]", "Declares a symbol that is defined elsewhere", declarations::external),
+    Builtin::new(
+        "Extern",
+        "function|global|constant|shared NAME [SIZE]",
+        "Declares a symbol that is defined elsewhere",
+        declarations::external,
+    ),
     Builtin::new("Relocatable", "", "Makes an object for nvlink", declarations::relocatable),
     // The layout, as `asfermi dis` prints it.
     Builtin::new("Cubin", "KIND OPTION...", "Starts the layout, with the ELF header", layout::cubin),
