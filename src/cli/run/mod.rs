@@ -2,6 +2,7 @@
 
 mod arguments;
 mod emulate;
+mod gpu;
 mod npy;
 mod numbers;
 
@@ -39,6 +40,8 @@ pub(super) struct Args {
     #[command(flatten)]
     emulator: emulate::Args,
     #[command(flatten)]
+    card: gpu::Args,
+    #[command(flatten)]
     source: SourceArgs,
 }
 
@@ -68,6 +71,18 @@ pub(super) fn run(args: Args, reporter: &Reporter) -> Outcome {
     let bytes = selected.bytes()?;
     let cubin = Cubin::parse(&bytes)?;
     let launch = Launch::new(args.grid, args.block).with_shared(args.shared);
-    emulate::run(&args.emulator, &cubin, assembly.as_ref(), &args.kernel, &launch, &mut arguments.borrow(), reporter)?;
+    if args.card.gpu {
+        gpu::run(&args.card, &cubin, &args.kernel, &launch, &mut arguments.borrow())?;
+    } else {
+        emulate::run(
+            &args.emulator,
+            &cubin,
+            assembly.as_ref(),
+            &args.kernel,
+            &launch,
+            &mut arguments.borrow(),
+            reporter,
+        )?;
+    }
     arguments.finish()
 }

@@ -1,0 +1,199 @@
+//! The few calls of NVIDIA's driver that a launch needs. The library is loaded at run time.
+
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use std::ptr::{null, null_mut};
+
+use libloading::Library;
+
+use crate::Diagnostic;
+use crate::emulator::Launch;
+
+type Result<T = ()> = std::result::Result<T, Diagnostic>;
+
+/// A context, module, function, stream or event.
+type Handle = *mut c_void;
+
+const LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
+
+const COMPUTE_CAPABILITY: [c_int; 2] = [75, 76];
+const MAX_DYNAMIC_SHARED_SIZE: c_int = 8;
+/// What a kernel may use without asking.
+const USUAL_SHARED: u64 = 48 << 10;
+
+/// Calls a function of the driver, with the types that `cuda.h` gives its parameters.
+macro_rules! call {
+    ($driver:expr, $name:ident($($value:expr => $kind:ty),*)) => {{
+        let function = $driver.function::<unsafe extern "system" fn($($kind),*) -> c_int>(stringify!($name));
+        function.and_then(|function| $driver.check(stringify!($name), function($($value),*)))
+    }};
+}
+
+struct Driver(Library);
+
+impl Driver {
+    /// # Safety
+    ///
+    /// `T` is the function's type.
+    unsafe fn function<T: Copy>(&self, name: &str) -> Result<T> {
+        // SAFETY: the caller's promise.
+        let symbol = unsafe { self.0.get::<T>(name) };
+        symbol
+            .map(|symbol| *symbol)
+            .map_err(|_| Diagnostic::error(format!("NVIDIA's driver is too old to have `{name}`")))
+    }
+
+    fn check(&self, name: &str, status: c_int) -> Result {
+        if status == 0 {
+            return Ok(());
+        }
+        let mut text = null();
+        // SAFETY: the driver leaves null, or a string that lives as long as it does.
+        let text = unsafe {
+            self.function::<unsafe extern "system" fn(c_int, *mut *const c_char) -> c_int>("cuGetErrorString")?(
+                status, &mut text,
+            );
+            if text.is_null() { c"unknown error" } else { CStr::from_ptr(text) }
+        };
+        let error = Diagnostic::error(format!("NVIDIA's driver says: {}", text.to_string_lossy()));
+        Err(error.with_note(format!("`{name}` failed with status {status}")))
+    }
+}
+
+/// The first GPU, and a context on it that owns all that is loaded and allocated.
+pub(super) struct Card {
+    driver: Driver,
+    context: Handle,
+    pub name: String,
+    /// The compute capability, such as `[9, 0]`.
+    pub capability: [c_int; 2],
+}
+
+/// A kernel on the card.
+pub(super) struct Loaded {
+    module: Handle,
+    function: Handle,
+}
+
+/// Memory on the card.
+#[derive(Clone, Copy)]
+pub(super) struct Region {
+    pub address: u64,
+    pub size: usize,
+}
+
+impl Card {
+    pub(super) fn open() -> Result<Self> {
+        // SAFETY: the driver's library is meant to be loaded by any program.
+        let library = unsafe { Library::new(LIBRARY) }.map_err(|_| {
+            Diagnostic::error(format!("there is no NVIDIA driver here: `{LIBRARY}` cannot be loaded"))
+                .with_help("without `--gpu`, kernels for sm_20 to sm_30 run on the emulator")
+        })?;
+        let driver = Driver(library);
+        let (mut device, mut context, mut name, mut capability) = (0, null_mut(), [0_u8; 256], [0; 2]);
+        // SAFETY: every pointer is to a live value, and the name's last byte stays zero.
+        unsafe {
+            call!(driver, cuInit(0 => c_uint))?;
+            call!(driver, cuDeviceGet(&mut device => *mut c_int, 0 => c_int))?;
+            call!(driver, cuDeviceGetName(name.as_mut_ptr() => *mut u8, 255 => c_int, device => c_int))?;
+            for (part, attribute) in capability.iter_mut().zip(COMPUTE_CAPABILITY) {
+                call!(driver, cuDeviceGetAttribute(part => *mut c_int, attribute => c_int, device => c_int))?;
+            }
+            call!(driver, cuCtxCreate_v2(&mut context => *mut Handle, 0 => c_uint, device => c_int))?;
+        }
+        let name = CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned();
+        Ok(Self { driver, context, name, capability })
+    }
+
+    /// `cubin` has been parsed, so all that its headers point to lies inside it.
+    pub(super) fn load(&self, cubin: &[u8], kernel: &CStr) -> Result<Loaded> {
+        let (mut module, mut function) = (null_mut(), null_mut());
+        // SAFETY: every pointer is to a live value.
+        unsafe {
+            call!(self.driver, cuModuleLoadData(&mut module => *mut Handle, cubin.as_ptr() => *const u8))?;
+            call!(self.driver, cuModuleGetFunction(&mut function => *mut Handle, module => Handle, kernel.as_ptr() => *const c_char))?;
+        }
+        Ok(Loaded { module, function })
+    }
+
+    /// Asks for more shared memory than usual, if the kernel's own and the launch's come to that.
+    pub(super) fn allow_shared(&self, kernel: &Loaded, own: u64, dynamic: u32) -> Result {
+        if own + u64::from(dynamic) <= USUAL_SHARED {
+            return Ok(());
+        }
+        let bytes = dynamic.try_into().unwrap_or(c_int::MAX);
+        // SAFETY: the function is this context's.
+        unsafe {
+            call!(self.driver, cuFuncSetAttribute(kernel.function => Handle, MAX_DYNAMIC_SHARED_SIZE => c_int, bytes => c_int))
+        }
+    }
+
+    /// A global variable or a constant of the kernel's module.
+    pub(super) fn variable(&self, kernel: &Loaded, name: &CStr) -> Result<Region> {
+        let (mut address, mut size) = (0, 0);
+        // SAFETY: every pointer is to a live value.
+        unsafe {
+            call!(self.driver, cuModuleGetGlobal_v2(&mut address => *mut u64, &mut size => *mut usize, kernel.module => Handle, name.as_ptr() => *const c_char))?;
+        }
+        Ok(Region { address, size })
+    }
+
+    pub(super) fn allocate(&self, size: usize) -> Result<Region> {
+        let mut address = 0;
+        // SAFETY: the pointer is to a live value. The driver refuses to allocate nothing.
+        unsafe { call!(self.driver, cuMemAlloc_v2(&mut address => *mut u64, size.max(1) => usize))? };
+        Ok(Region { address, size })
+    }
+
+    pub(super) fn upload(&self, region: Region, bytes: &[u8]) -> Result {
+        // SAFETY: no more is read than the slice holds.
+        unsafe {
+            call!(self.driver, cuMemcpyHtoD_v2(region.address => u64, bytes.as_ptr() => *const u8, bytes.len() => usize))
+        }
+    }
+
+    pub(super) fn download(&self, region: Region, bytes: &mut [u8]) -> Result {
+        // SAFETY: no more is written than the slice holds.
+        unsafe {
+            call!(self.driver, cuMemcpyDtoH_v2(bytes.as_mut_ptr() => *mut u8, region.address => u64, bytes.len() => usize))
+        }
+    }
+
+    /// Runs a kernel to its end, and gives the milliseconds that it took.
+    ///
+    /// # Safety
+    ///
+    /// There is one value for each of the kernel's parameters, and it is at least as long.
+    pub(super) unsafe fn launch(&self, kernel: &Loaded, launch: &Launch, values: &[Vec<u8>]) -> Result<f32> {
+        let pointers: Vec<_> = values.iter().map(Vec::as_ptr).collect();
+        let ([x, y, z], [width, height, depth]) = (launch.grid, launch.block);
+        let (driver, mut events, mut milliseconds) = (&self.driver, [null_mut(); 2], 0.0);
+        // SAFETY: the caller's promise, and every other pointer is null or to a live value.
+        unsafe {
+            for event in &mut events {
+                call!(driver, cuEventCreate(event => *mut Handle, 0 => c_uint))?;
+            }
+            call!(driver, cuEventRecord(events[0] => Handle, null_mut() => Handle))?;
+            call!(driver, cuLaunchKernel(
+                kernel.function => Handle,
+                x => c_uint, y => c_uint, z => c_uint,
+                width => c_uint, height => c_uint, depth => c_uint,
+                launch.shared => c_uint,
+                null_mut() => Handle,
+                pointers.as_ptr() => *const *const u8,
+                null_mut() => *mut Handle
+            ))?;
+            call!(driver, cuEventRecord(events[1] => Handle, null_mut() => Handle))?;
+            call!(driver, cuCtxSynchronize())?;
+            call!(driver, cuEventElapsedTime(&mut milliseconds => *mut f32, events[0] => Handle, events[1] => Handle))?;
+            events.into_iter().try_for_each(|event| call!(driver, cuEventDestroy_v2(event => Handle)))?;
+        }
+        Ok(milliseconds)
+    }
+}
+
+impl Drop for Card {
+    fn drop(&mut self) {
+        // SAFETY: the context is not used again. After a fault it is gone already, which is no news.
+        let _ = unsafe { call!(self.driver, cuCtxDestroy_v2(self.context => Handle)) };
+    }
+}
