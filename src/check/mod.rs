@@ -96,7 +96,16 @@ impl Cubin<'_> {
         self.check_functions(|_| true)
     }
 
-    pub(crate) fn check_functions(&self, is_wanted: impl Fn(&Kernel) -> bool) -> Vec<Diagnostic> {
+    /// The same for one kernel or function. It is an error if there is none of that name.
+    pub fn check_kernel(&self, name: &str) -> Result<Vec<Diagnostic>, Diagnostic> {
+        let name = name.strip_prefix(".text.").unwrap_or(name);
+        if self.functions.iter().all(|function| function.name != name) {
+            return Err(self.unknown_kernel(name));
+        }
+        Ok(self.check_functions(|function| function.name == name))
+    }
+
+    fn check_functions(&self, is_wanted: impl Fn(&Kernel) -> bool) -> Vec<Diagnostic> {
         let wanted: Vec<_> = self.functions.iter().filter(|function| is_wanted(function)).collect();
         let check_function = |function: &&Kernel| {
             check(&Reporter { program: &Program::of_function(self, function), name: &function.name, unit: None })

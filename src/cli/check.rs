@@ -59,7 +59,8 @@ impl Args {
             let place = |fault: Diagnostic| fault.with_note(format!("in {}", selected.name()));
             let bytes = selected.bytes()?;
             let cubin = Cubin::parse(&bytes).map_err(place)?;
-            let found = self.check_cubin(&cubin)?.into_iter();
+            let found =
+                self.kernel.as_deref().map_or_else(|| Ok(cubin.check()), |name| cubin.check_kernel(name))?.into_iter();
             faults.extend(found.map(|fault| if selected.embedded.is_some() { place(fault) } else { fault }));
         }
         if let Some(first) = foreign.first() {
@@ -71,15 +72,5 @@ impl Args {
             faults.push(Diagnostic::new(severity, message).with_note(format!("the first is {}", first.name())));
         }
         Ok(faults)
-    }
-
-    fn check_cubin(&self, cubin: &Cubin) -> Outcome<Vec<Diagnostic>> {
-        let Some(name) = self.kernel.as_deref().map(|name| name.strip_prefix(".text.").unwrap_or(name)) else {
-            return Ok(cubin.check());
-        };
-        if cubin.functions.iter().all(|function| function.name != name) {
-            return Err(cubin.unknown_kernel(name).into());
-        }
-        Ok(cubin.check_functions(|function| function.name == name))
     }
 }

@@ -66,7 +66,7 @@ pub(crate) fn find_include(
     })
 }
 
-pub(crate) fn loader(directories: Vec<PathBuf>) -> Loader {
+pub fn loader(directories: Vec<PathBuf>) -> Loader {
     Loader::new(move |name, from| {
         let path = find_include(name, from, &directories, Path::is_file)?;
         Ok(Source::from_bytes(path.display().to_string(), read_file(&path).map_err(|error| error.to_string())?))
@@ -115,6 +115,14 @@ pub(super) fn write_all(outputs: &[(&Path, &[u8])]) -> Outcome {
         }?;
     }
     Ok(())
+}
+
+/// Writes a file, even one named `-`.
+pub fn save(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    match stage(&std::path::absolute(path)?, bytes)? {
+        Some((file, place)) => Ok(file.persist(place).map(drop)?),
+        None => fs::write(path, bytes),
+    }
 }
 
 /// Writes what `produce` makes, piece by piece. It must refuse bad input before its first piece.

@@ -17,6 +17,7 @@ use std::ffi::OsString;
 
 use clap::{ArgAction, Parser, Subcommand};
 
+pub use files::{loader, save};
 use report::Reporter;
 pub(crate) use report::{Failure, Outcome};
 

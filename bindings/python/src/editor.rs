@@ -1,0 +1,132 @@
+//! Reads and edits cubins.
+
+use asfermi::{Control, CubinEditor, Diagnostic, DisassembleOptions, EmbeddedCubin, Source, Syntax, Word};
+use pyo3::prelude::*;
+
+use crate::launch::{self, Launch, Passed};
+use crate::messages::{Messages, bad_value};
+use crate::source::Settings;
+
+/// The fields of `asfermi.Control`.
+type ControlFields = (u8, Option<u8>, Option<u8>, bool, u8);
+
+/// The fields of `asfermi.Kernel`.
+type KernelFields = (String, usize, u32, u32, u64, u64, Vec<u32>);
+
+/// The fields of `asfermi.Instruction`.
+type InstructionFields = (u64, usize, u128, Option<&'static str>, Option<String>, Option<ControlFields>);
+
+#[pyfunction]
+pub fn disassemble(
+    py: Python<'_>,
+    bytes: &[u8],
+    arch: Option<&str>,
+    kernel: Option<String>,
+    syntax: Option<&str>,
+    addresses: bool,
+) -> PyResult<String> {
+    let mut options = DisassembleOptions::default();
+    options.target = arch.map(str::parse).transpose().map_err(bad_value)?;
+    options.syntax = syntax.map(str::parse).transpose().map_err(bad_value)?;
+    (options.kernel, options.addresses) = (kernel, addresses);
+    Ok(py.detach(|| asfermi::disassemble(bytes, &options)).map_err(Messages::from)?)
+}
+
+/// The cubins for one target in a fatbin, a library or an executable.
+#[pyfunction]
+pub fn extract(py: Python<'_>, file: &[u8], arch: &str) -> PyResult<Vec<Vec<u8>>> {
+    let target = Some(arch.parse().map_err(bad_value)?);
+    let cubins = py.detach(|| {
+        let all = EmbeddedCubin::all_in(file)?;
+        all.iter().filter(|cubin| cubin.target() == target).map(|cubin| Ok(cubin.bytes()?.into_owned())).collect()
+    });
+    Result::map_err(cubins, |error: asfermi::FatbinError| Messages::from(Diagnostic::error(error.to_string())).into())
+}
+
+#[pyclass]
+pub struct Editor(CubinEditor);
+
+fn fields(word: &Word) -> InstructionFields {
+    let instruction = word.instruction();
+    let control = instruction.and_then(|instruction| instruction.control());
+    let text = instruction.map(|instruction| instruction.text(word.offset(), Syntax::Cuda5));
+    let bare =
+        |text: String| text.split_once("] ").filter(|_| control.is_some()).map_or(&*text, |(_, rest)| rest).into();
+    (
+        word.offset(),
+        word.size(),
+        word.bits(),
+        instruction.map(|instruction| instruction.mnemonic()),
+        text.map(bare),
+        control.map(|bits| (bits.wait_mask, bits.read_barrier, bits.write_barrier, bits.yields, bits.stall)),
+    )
+}
+
+#[pymethods]
+impl Editor {
+    #[new]
+    fn new(bytes: &[u8]) -> Result<Self, Messages> {
+        Ok(Self(CubinEditor::new(bytes.to_vec())?))
+    }
+
+    fn bytes(&self) -> &[u8] {
+        self.0.bytes()
+    }
+
+    fn arch(&self) -> &'static str {
+        self.0.cubin().target().name()
+    }
+
+    fn kernels(&self) -> Vec<KernelFields> {
+        let fields = |kernel: &asfermi::Kernel<'_>| {
+            let sizes = kernel.parameters.iter().map(|parameter| parameter.size).collect();
+            (
+                kernel.name.to_string(),
+                kernel.code.len(),
+                kernel.registers,
+                kernel.barriers,
+                kernel.shared,
+                kernel.local,
+                sizes,
+            )
+        };
+        self.0.cubin().kernels().map(fields).collect()
+    }
+
+    fn instructions(&self, py: Python<'_>, kernel: &str) -> Result<Vec<InstructionFields>, Messages> {
+        py.detach(|| Ok(self.0.words(kernel)?.iter().map(fields).collect()))
+    }
+
+    fn set_control(&mut self, kernel: &str, offset: u64, fields: ControlFields) -> Result<(), Messages> {
+        let (wait_mask, read_barrier, write_barrier, yields, stall) = fields;
+        Ok(self.0.set_control(kernel, offset, Control { wait_mask, read_barrier, write_barrier, yields, stall })?)
+    }
+
+    fn move_instruction(&mut self, kernel: &str, offset: u64, to: u64) -> Result<(), Messages> {
+        Ok(self.0.move_instruction(kernel, offset, to)?)
+    }
+
+    fn patch(
+        &mut self,
+        py: Python<'_>,
+        place: (String, u64),
+        text: String,
+        settings: Settings,
+        insert: bool,
+    ) -> PyResult<Messages> {
+        let (source, options) = (Source::new("<patch>", text), settings.options()?);
+        let edit = if insert { CubinEditor::insert } else { CubinEditor::replace };
+        Ok(Messages(py.detach(|| edit(&mut self.0, &place.0, place.1, &source, &options)).map_err(Messages)?))
+    }
+
+    fn check(&self, py: Python<'_>, kernel: Option<&str>) -> Result<Messages, Messages> {
+        py.detach(|| {
+            let cubin = self.0.cubin();
+            Ok(Messages(kernel.map_or_else(|| Ok(cubin.check()), |name| cubin.check_kernel(name))?))
+        })
+    }
+
+    fn run(&self, py: Python<'_>, launch: Launch, arguments: Vec<Passed>) -> PyResult<launch::Outcome> {
+        launch::run(py, self.bytes(), None, &launch, &arguments)
+    }
+}

@@ -1,0 +1,85 @@
+//! Runs kernels on the emulator. Buffers are copies, so other Python threads cannot change them under a run.
+
+use std::ops::ControlFlow;
+use std::sync::{Mutex, OnceLock, mpsc};
+use std::time::Duration;
+
+use asfermi::emulator::{self, Argument};
+use asfermi::{Assembly, Cubin};
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+
+use crate::messages::Messages;
+
+/// How often a run takes the GIL to see whether Ctrl-C was pressed.
+const PATIENCE: Duration = Duration::from_millis(50);
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Launch {
+    kernel: String,
+    grid: [u32; 3],
+    block: [u32; 3],
+    shared: u32,
+    checks: bool,
+    max_steps: Option<u64>,
+}
+
+/// An argument's bytes, and whether they are a buffer.
+pub type Passed = (PyBackedBytes, bool);
+
+/// What each argument came to, what the kernel printed, and the warnings.
+pub type Outcome = (Vec<Vec<u8>>, String, Messages);
+
+pub fn run(
+    py: Python<'_>,
+    cubin: &[u8],
+    source: Option<&Assembly>,
+    launch: &Launch,
+    passed: &[Passed],
+) -> PyResult<Outcome> {
+    let (printed, interrupt) = (Mutex::new(String::new()), OnceLock::new());
+    let mut copies: Vec<_> = passed.iter().map(|(bytes, _)| bytes.to_vec()).collect();
+    let work = || {
+        let mut arguments: Vec<_> = (copies.iter_mut().zip(passed))
+            .map(
+                |(copy, &(_, is_buffer))| {
+                    if is_buffer { Argument::Buffer(copy) } else { Argument::Value(copy.clone()) }
+                },
+            )
+            .collect();
+        let print = |text: &str| printed.lock().expect("printing does not panic").push_str(text);
+        let progress = |_| if interrupt.get().is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+        let mut options = emulator::Options::default();
+        options.checks = launch.checks;
+        options.max_steps = launch.max_steps.unwrap_or(options.max_steps);
+        options.source = source;
+        options.print = Some(&print);
+        options.progress = Some(&progress);
+        let shape = emulator::Launch::new(launch.grid, launch.block).with_shared(launch.shared);
+        emulator::run(&Cubin::parse(cubin)?, &launch.kernel, &shape, &mut arguments, &options)
+    };
+    let report = py.detach(|| interruptibly(work, &interrupt));
+    if let Some(interrupt) = interrupt.into_inner() {
+        return Err(interrupt);
+    }
+    let warnings = Messages(report.map_err(Messages::from)?.warnings);
+    Ok((copies, printed.into_inner().unwrap_or_default(), warnings))
+}
+
+/// Works on another thread, since Python handles signals on its main one only.
+fn interruptibly<T: Send>(work: impl FnOnce() -> T + Send, interrupt: &OnceLock<PyErr>) -> T {
+    let (ended, end) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        let worker = scope.spawn(move || {
+            let _ended = ended;
+            work()
+        });
+        while end.recv_timeout(PATIENCE) == Err(mpsc::RecvTimeoutError::Timeout) {
+            if let Err(error) = Python::attach(|py| py.check_signals()) {
+                let _ = interrupt.set(error);
+            }
+        }
+        worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
