@@ -19,6 +19,7 @@ fn the_fix_is_the_instruction_that_was_meant() {
         ("MOV R0, SR_TID.X", "S2R R0, SR_TID.X"),
         ("MOV R0, [R1]", "LD R0, [R1]"),
         ("S2R R0, SR_TIDX", "S2R R0, SR_TID.X"),
+        ("S2R R0, SR_LANID", "S2R R0, SR_LANEID"),
         ("IADD R0, 5, R1", "IADD R0, R1, 5"),
         ("FFMA.FTZ R0, c[0x0][0x20], R1, R2", "FFMA.FTZ R0, R1, c[0x0][0x20], R2"),
         ("ST R0, [R2]", "ST [R2], R0"),

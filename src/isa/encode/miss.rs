@@ -249,7 +249,10 @@ fn misshapen(statement: &Statement<'_>, position: usize, forms: &'static [Form])
         let written = statement.cut(unknown.whole);
         let problem = Problem::new(unknown.whole.range(), format!("`{mnemonic}` knows no `{written}` here"));
         let names = slots().filter_map(|slot| if let Kind::Word(names) = slot.kind { Some(names) } else { None });
-        return match closest(written, names.flat_map(|names| names.spellings())) {
+        let names: Vec<_> = names.flat_map(|names| names.spellings()).collect();
+        let letters = |name: &str| name.replace(['.', '_'], "").to_ascii_uppercase();
+        let respelt = names.iter().copied().find(|name| letters(name) == letters(written));
+        return match respelt.or_else(|| closest(written, names)) {
             Some(name) => problem.suggest(name),
             None if slots().any(|slot| matches!(slot.kind, Kind::Relative | Kind::Absolute)) => {
                 problem.suggest(&format!("!{written}"))
