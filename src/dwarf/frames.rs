@@ -3,6 +3,8 @@
 use gimli::{DwCfa, Reader as _, constants as dw};
 
 use super::{CodeAddress, Cursor, Fault, Row, Section, Unknown, distance, push_field, push_unsigned, set_field};
+use crate::Target;
+use crate::isa::File;
 
 /// The bytes in a step of the address.
 const CODE_UNIT: u32 = 4;
@@ -30,7 +32,7 @@ pub(crate) enum Operand {
 
 impl Rule {
     /// DWARF's numbers for `R0` and `P0`.
-    pub(crate) const REGISTER_FILES: [(&str, u64); 2] = [("R", 0x500_0000), ("P", 0x200_0000)];
+    pub(crate) const REGISTER_FILES: [(File, u64); 2] = [(File::General, 0x500_0000), (File::Predicate, 0x200_0000)];
 
     pub(crate) const ALL: &[Self] = {
         use Operand::{Expression, Number, Register};
@@ -112,6 +114,8 @@ fn read_rule(entry: &mut Cursor<'_>, address: &mut CodeAddress) -> Result<Row<Co
 pub(super) struct Writer {
     /// Lengths and pointers are as wide as addresses.
     size: usize,
+    /// Whether it is an entry's length that is padded to a multiple of that size, and not the whole entry.
+    pads_length: bool,
     /// Where the open entry's length ends.
     body: Option<usize>,
     last_common: usize,
@@ -119,8 +123,8 @@ pub(super) struct Writer {
 }
 
 impl Writer {
-    pub(super) fn new(address_size: usize) -> Self {
-        Self { size: address_size, body: None, last_common: 0, address: 0 }
+    pub(super) fn new(target: Target, address_size: usize) -> Self {
+        Self { size: address_size, pads_length: target.is_fermi(), body: None, last_common: 0, address: 0 }
     }
 
     /// Starts an entry with its pointer to a common entry, and gives its offset.
@@ -176,7 +180,8 @@ impl super::Writer for Writer {
 
     fn finish(&mut self, out: &mut Vec<u8>) -> Result<(), Fault> {
         let Some(body) = self.body.take() else { return Ok(()) };
-        out.resize(out.len().next_multiple_of(self.size), dw::DW_CFA_nop.0);
+        let start = if self.pads_length { body } else { 0 };
+        out.resize(start + (out.len() - start).next_multiple_of(self.size), dw::DW_CFA_nop.0);
         let length = (out.len() - body) as u64;
         set_field(&mut out[body - self.size..body], length)
     }

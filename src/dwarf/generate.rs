@@ -2,7 +2,7 @@
 
 use gimli::constants as dw;
 
-use super::{Kind, Row, Rule, Start};
+use super::{Fault, Field, Kind, Row, Rule, Start, Written};
 use crate::isa::{File, Instruction, Register};
 use crate::{Machine, Target};
 
@@ -13,12 +13,12 @@ pub(crate) struct Table {
     pub relocations: Vec<(usize, usize)>,
 }
 
-const START: Start<u64> = Start { address: 0, base: None };
+const START: Start<u64> = Start { address: 0, field: Field::Address };
 
-/// Writes rows. `starts` has the index of each row that starts a function, with the function's index, and
-/// `field` is how far into such a row its address lies.
-fn table(kind: Kind, machine: Machine, rows: Vec<Row<u64>>, starts: &[(usize, usize)], field: usize) -> Table {
-    let written = kind.write(rows.into_iter(), machine).expect("the rows are in order and their names are sound");
+/// `starts` has the index of each row that starts a function, with the function's index, and `field` is how far into
+/// such a row its address lies.
+fn table(written: Result<Written, (usize, Fault)>, starts: &[(usize, usize)], field: usize) -> Table {
+    let written = written.expect("the rows are in order and their names are sound");
     let relocations = starts.iter().map(|&(row, function)| (written.offsets[row] + field, function)).collect();
     Table { bytes: written.bytes, relocations }
 }
@@ -58,7 +58,7 @@ pub(crate) fn kernel_frames(target: Target, kernels: &[KernelFrame<'_>]) -> Tabl
         }
         rows.extend(steps.into_iter().flat_map(|(address, rule)| [Row::At(address & !3)].into_iter().chain(rule)));
     }
-    table(Kind::Frames, Machine::Bits64, rows, &starts, BEFORE_ADDRESS)
+    table(Kind::Frames.write(rows.into_iter(), target, Machine::Bits64), &starts, BEFORE_ADDRESS)
 }
 
 /// Where the frame is in place (with no frame, where the first basic block ends), and the last `EXIT`.
@@ -128,7 +128,7 @@ pub(crate) fn line_table(machine: Machine, files: &[&str], functions: &[Function
         }
         rows.push(Row::End(function.size));
     }
-    table(Kind::Lines, machine, rows, &starts, BEFORE_ADDRESS)
+    table(Kind::Lines.write(rows.into_iter(), Target::default(), machine), &starts, BEFORE_ADDRESS)
 }
 
 fn header(files: &[&str]) -> Vec<Row<u64>> {

@@ -15,9 +15,9 @@ use gimli::{EndianSlice, LittleEndian, Reader as _};
 pub(crate) use frames::{Operand, Rule};
 pub(crate) use generate::{FunctionLines, KernelFrame, SourceLine, Table, kernel_frames, line_table};
 pub(crate) use info::line_table_pointers;
-pub(crate) use row::{Row, Start};
+pub(crate) use row::{Field, Row, Start};
 
-use crate::Machine;
+use crate::{Machine, Target};
 
 /// A kind of section.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,8 +40,8 @@ pub(crate) struct CodeAddress {
 
 /// What a section's reader must ask of the cubin around it.
 pub(crate) trait Surroundings {
-    /// The code address with which a relocation fills the field at this offset.
-    fn relocated(&self, offset: usize) -> Option<CodeAddress>;
+    /// The function that a relocation adds to the field at this offset, and its addend unless the field holds that.
+    fn relocated(&self, offset: usize) -> Option<(CodeAddress, Option<u64>)>;
     fn function(&self, name: &[u8]) -> Option<CodeAddress>;
 }
 
@@ -81,6 +81,7 @@ impl Kind {
     pub(crate) fn read(
         self,
         bytes: &[u8],
+        target: Target,
         machine: Machine,
         surroundings: &dyn Surroundings,
     ) -> Option<Vec<(usize, Row<CodeAddress>)>> {
@@ -92,7 +93,7 @@ impl Kind {
             Self::Ranges => ranges::read(&section),
         };
         let rows = rows.ok()?;
-        let written = self.write(rows.iter().map(|row| row.map(|address| address.offset)), machine).ok()?;
+        let written = self.write(rows.iter().map(|row| row.map(|address| address.offset)), target, machine).ok()?;
         (written.bytes == bytes).then(|| written.offsets.into_iter().zip(rows).collect())
     }
 
@@ -100,11 +101,12 @@ impl Kind {
     pub(crate) fn write(
         self,
         rows: impl Iterator<Item = Row<u64>>,
+        target: Target,
         machine: Machine,
     ) -> Result<Written, (usize, Fault)> {
         let address_size = address_size(machine);
         match self {
-            Self::Frames => write_rows(frames::Writer::new(address_size), rows),
+            Self::Frames => write_rows(frames::Writer::new(target, address_size), rows),
             Self::Lines => write_rows(lines::Writer::new(address_size), rows),
             Self::Ranges => write_rows(ranges::Writer::default(), rows),
         }
@@ -135,11 +137,15 @@ struct Section<'a> {
 impl Section<'_> {
     /// Reads the address of a function, which a relocation completes.
     fn read_start(&self, cursor: &mut Cursor<'_>) -> Result<Start<CodeAddress>, Unknown> {
-        let relocated = self.surroundings.relocated(cursor.offset_from(self.whole));
-        let stored = cursor.read_address(self.address_size as u8)?;
-        let address = relocated.unwrap_or(CodeAddress { section: None, offset: stored });
-        let base = address.offset.checked_sub(stored).ok_or(Unknown)?;
-        Ok(Start { address, base: (base != 0).then_some(CodeAddress { offset: base, ..address }) })
+        let (offset, stored) = (cursor.offset_from(self.whole), cursor.read_address(self.address_size as u8)?);
+        let (base, addend) = self.surroundings.relocated(offset).unwrap_or_default();
+        let address = CodeAddress { offset: base.offset.wrapping_add(addend.unwrap_or(stored)), ..base };
+        let field = match addend {
+            Some(addend) if addend != stored => Field::Fixed(stored),
+            _ if base.offset == 0 => Field::Address,
+            _ => Field::From(base),
+        };
+        Ok(Start { address, field })
     }
 }
 

@@ -2,11 +2,21 @@
 
 use super::{Fault, Rule, distance};
 
-/// Where a function starts. The field holds `address` less `base`, and a relocation adds the rest.
+/// Where a function starts, which takes a field and its relocation to say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Start<A> {
     pub address: A,
-    pub base: Option<A>,
+    pub field: Field<A>,
+}
+
+/// What that field holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Field<A> {
+    Address,
+    /// The address less that of the relocation's symbol.
+    From(A),
+    /// Something that the relocation overwrites.
+    Fixed(u64),
 }
 
 /// `A` is a code address: as it was read, as it is written in source, or as a number.
@@ -54,13 +64,22 @@ pub(crate) enum Row<A> {
 
 impl Start<u64> {
     pub(super) fn stored(self) -> Result<u64, Fault> {
-        distance(self.base.unwrap_or(0), self.address)
+        match self.field {
+            Field::Address => Ok(self.address),
+            Field::From(base) => distance(base, self.address),
+            Field::Fixed(value) => Ok(value),
+        }
     }
 }
 
 impl<A> Start<A> {
     fn map<B>(&self, convert: &mut impl FnMut(&A) -> B) -> Start<B> {
-        Start { address: convert(&self.address), base: self.base.as_ref().map(convert) }
+        let field = match self.field {
+            Field::Address => Field::Address,
+            Field::From(ref base) => Field::From(convert(base)),
+            Field::Fixed(value) => Field::Fixed(value),
+        };
+        Start { address: convert(&self.address), field }
     }
 }
 
