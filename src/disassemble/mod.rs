@@ -7,6 +7,7 @@
 pub(crate) mod addresses;
 mod code;
 mod constants;
+mod debug;
 mod function;
 mod input;
 mod keys;
@@ -18,6 +19,7 @@ mod selection;
 use std::convert::Infallible;
 use std::fmt::Write;
 
+use debug::DebugSections;
 use function::Function;
 use keys::Keys;
 use labels::Bounds;
@@ -92,6 +94,7 @@ struct Context<'a> {
     keys: Keys,
     bounds: Bounds,
     selection: Selection,
+    debug: DebugSections,
     /// `None` for code that did not come in a cubin.
     placements: Option<Placements>,
     /// Whether there is enough code to start threads for.
@@ -105,7 +108,18 @@ impl<'a> Context<'a> {
         let code = cubin.functions.iter().filter(|function| selection.has_section(function.section));
         let is_large = code.map(|function| function.code.len()).sum::<usize>() >= WORTH_THREADS;
         let placements = (!cubin.bytes.is_empty()).then(|| Placements::new(cubin)).transpose()?;
-        Ok(Self { cubin, options, keys: Keys::new(cubin), bounds: Bounds::new(cubin), selection, placements, is_large })
+        let is_own = |section| placements.as_ref().is_some_and(|placements| !placements.is_within(section));
+        let debug = DebugSections::new(cubin, |section| selection.has_section(section) && is_own(section));
+        Ok(Self {
+            cubin,
+            options,
+            keys: Keys::new(cubin),
+            bounds: Bounds::new(cubin),
+            selection,
+            debug,
+            placements,
+            is_large,
+        })
     }
 
     fn syntax(&self) -> Syntax {

@@ -65,6 +65,7 @@ pub(super) fn push_relocation(context: &Context<'_>, text: &mut String, entry: &
     match return_address(context, section, addend).filter(|_| symbol.value == 0) {
         Some(place) => labels.push_place(text, section, place),
         None if context.has_code(section) => labels.push_distance(text, section, symbol.value, addend, "a relocation"),
+        None if symbol.value == 0 && addend >= 0 => context.debug.push_offset(text, section, addend as u64),
         None => push_signed(text, addend),
     }
 }

@@ -12,7 +12,9 @@ pub(crate) fn line_table_pointers(info: &[u8], abbreviations: &[u8]) -> gimli::R
         let Some(root) = entries.read_abbreviation()? else { continue };
         for &attribute in root.attributes() {
             let start = entries.next_offset().0;
-            if let AttributeValue::DebugLineRef(table) = entries.read_attribute(attribute)?.value() {
+            if let AttributeValue::DebugLineRef(table) = entries.read_attribute(attribute)?.value()
+                && entries.next_offset().0 - start == size_of::<u32>()
+            {
                 pointers.push((unit.offset().0 + start, table.0));
             }
         }

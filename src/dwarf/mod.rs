@@ -68,13 +68,15 @@ pub(crate) enum Fault {
 }
 
 impl Kind {
+    pub(crate) const SECTIONS: [(&[u8], Self); 4] = [
+        (b".debug_frame", Self::Frames),
+        (b".debug_line", Self::Lines),
+        (b".nv_debug_line_sass", Self::Lines),
+        (b".nv_debug_info_reg_sass", Self::Ranges),
+    ];
+
     pub(crate) fn of_section(name: &[u8]) -> Option<Self> {
-        match name {
-            b".debug_frame" => Some(Self::Frames),
-            b".debug_line" | b".nv_debug_line_sass" => Some(Self::Lines),
-            b".nv_debug_info_reg_sass" => Some(Self::Ranges),
-            _ => None,
-        }
+        Self::SECTIONS.into_iter().find(|&(known, _)| known == name).map(|(_, kind)| kind)
     }
 
     /// The rows of a section, each with its offset.

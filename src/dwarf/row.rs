@@ -73,7 +73,7 @@ impl Start<u64> {
 }
 
 impl<A> Start<A> {
-    fn map<B>(&self, convert: &mut impl FnMut(&A) -> B) -> Start<B> {
+    fn map<'a, B>(&'a self, convert: &mut impl FnMut(&'a A) -> B) -> Start<B> {
         let field = match self.field {
             Field::Address => Field::Address,
             Field::From(ref base) => Field::From(convert(base)),
@@ -85,7 +85,7 @@ impl<A> Start<A> {
 
 impl<A> Row<A> {
     /// The same row with each address converted.
-    pub(crate) fn map<B>(&self, mut convert: impl FnMut(&A) -> B) -> Row<B> {
+    pub(crate) fn map<'a, B>(&'a self, mut convert: impl FnMut(&'a A) -> B) -> Row<B> {
         match *self {
             Self::Common { return_register } => Row::Common { return_register },
             Self::Function { ref start, ref end, common } => {

@@ -19,6 +19,8 @@ pub(super) fn kind(file: &[u8]) -> Option<Kind> {
     match FileKind::parse(file) {
         _ if file.starts_with(&MAGIC) => Some(Kind::Fatbin),
         Ok(FileKind::Archive) => Some(Kind::Archive),
+        // Two bytes are all that mark a Windows object, and raw code can start with them too.
+        Ok(FileKind::Coff) if !in_object(file).is_ok_and(|sections| !sections.is_empty()) => None,
         Ok(_) => Some(Kind::Object),
         Err(_) if file.starts_with(b"\x7fELF") => Some(Kind::Object),
         Err(_) => None,

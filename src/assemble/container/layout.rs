@@ -7,6 +7,7 @@ use crate::cubin::derived::Listing;
 use crate::cubin::parts::{Extent, Part};
 use crate::cubin::{Header, SectionHeader, Segment, SymbolEntry};
 use crate::diagnostic::{Diagnostic, shorten};
+use crate::dwarf;
 use crate::source::Span;
 
 pub(super) struct Layout {
@@ -135,6 +136,7 @@ pub(super) enum Content {
     Symbols(Vec<Symbol>),
     Attributes(Vec<AttributeRow>),
     Relocations(Vec<RelocationRow>),
+    Debug(dwarf::Kind, Vec<DebugRow>),
     /// The user's constant bank, until it is filled in.
     Constants,
     /// The bytes of another section, or those from an offset for a size.
@@ -228,6 +230,13 @@ pub(super) struct RelocationRow {
     pub kind: u32,
     pub symbol: Value,
     pub addend: Option<Value>,
+}
+
+pub(super) struct DebugRow {
+    pub row: dwarf::Row<Value>,
+    /// A name for its offset in the section.
+    pub label: Option<Name>,
+    pub span: Span,
 }
 
 #[derive(Default)]

@@ -1,6 +1,7 @@
 //! The layout of the file: its header, sections, symbols and segments.
 
 mod data;
+mod debug;
 mod placement;
 mod segments;
 mod tables;
@@ -62,6 +63,7 @@ pub(super) fn print<'a>(
         text,
     };
     printer.find_words();
+    printer.find_line_pointers();
     printer.bank =
         constants::bank(context).filter(|bank| !printer.words.contains_key(bank) && !printer.parts.contains_key(bank));
     printer.bank.into_iter().for_each(|bank| constants::print(context, bank, head));
@@ -241,14 +243,14 @@ impl<'a> Printer<'a, '_> {
             return;
         }
         let is_printed = match section.header.kind {
-            _ if self.words.contains_key(&index) => false,
+            _ if self.words.contains_key(&index) => self.debug(index),
             elf::SYMTAB | elf::CAPSULE_SYMTAB => self.symbols(index),
             elf::STRTAB => self.strings(index),
             elf::CALLGRAPH | elf::PROTOTYPE => self.pairs(index),
             _ if section.header.is_relocations() => self.relocations(index),
             _ if section.is_attributes() => self.attributes(index),
             elf::COMPAT | elf::CAPSULE_INFO => self.attributes(index),
-            _ => false,
+            _ => self.debug(index),
         };
         if !is_printed {
             let may_hold_text = !section.header.is_allocated() || section.header.is_writable();
@@ -269,6 +271,7 @@ impl<'a> Printer<'a, '_> {
             let is_plain =
                 kind == elf::PROGBITS || kind == elf::GLOBAL_INIT || (elf::CONSTANT..elf::CAPSULE_RELA).contains(&kind);
             is_plain
+                && self.context.debug.table(section).is_none()
                 && !self.parts.contains_key(&section)
                 && !self.context.is_within(section)
                 && self.context.selection.has_section(section)

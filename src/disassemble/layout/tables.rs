@@ -101,7 +101,7 @@ impl<'a> Printer<'a, '_> {
         }
         for entry in cubin.relocation_table(index) {
             self.text.push_str("    !Relocation ");
-            push_number(self.text, entry.offset);
+            self.context.debug.push_offset(self.text, header.info as usize, entry.offset);
             if header.kind == elf::CAPSULE_RELA {
                 for number in [entry.kind.into(), entry.symbol.into(), entry.addend.unwrap_or(0)] {
                     self.text.push(' ');

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod blocks;
+mod debug;
 mod declarations;
 mod layout;
 mod resources;
@@ -82,6 +83,9 @@ pub(in crate::assemble) const DIRECTIVES: &[Builtin] = &[
     Builtin::new("Trailer", "\"BYTES\"", "Appends bytes to the end of the file", layout::trailer),
     Builtin::new("Symbol", "NAME TYPE BINDING OPTION...", "Adds a symbol to a section", rows::symbol),
     Builtin::new("Relocation", "OFFSET KIND SYMBOL [ADDEND]", "Adds a relocation to a section", rows::relocation),
+    Builtin::new("Frame", "ROW VALUE...", "Adds a row to `.debug_frame`", debug::frame),
+    Builtin::new("Line", "ROW VALUE...", "Adds a row to a line table", debug::line_row),
+    Builtin::new("Live", "ROW VALUE...", "Says where a PTX register lives", debug::live),
     Builtin::new("String", "\"TEXT\"", "Adds text and a zero byte to a section", rows::string),
     Builtin::new("Byte", "VALUE...", "Adds bytes to a section", |assembler, values| rows::values(assembler, values, 1)),
     Builtin::new("Word", "VALUE...", "Adds 32-bit values", |assembler, values| rows::values(assembler, values, 4)),

@@ -20,6 +20,7 @@ impl<'a> Values<'a> {
     pub fn sections(&mut self) -> Result<Vec<Filled<'a>>> {
         let layout = &self.program.layout;
         let (names, bank_symbols) = (self.section(&layout.names)?, self.section_symbols());
+        let mut debug = self.debug_sections()?.into_iter();
         let mut filled = Vec::with_capacity(layout.sections.len());
         for section in &layout.sections {
             let mut header = section.header;
@@ -30,6 +31,7 @@ impl<'a> Values<'a> {
                 Content::Data(data) => self.data(data)?,
                 Content::Attributes(rows) => self.attributes(rows, None, 0)?.into(),
                 Content::Relocations(rows) => self.relocations(rows, None)?.into(),
+                Content::Debug(..) => debug.next().unwrap_or_default().into(),
                 Content::Part(part, unit, options) => {
                     self.part(*part, self.program.unit_keys[&unit.key], options, &mut header, &bank_symbols)?
                 }

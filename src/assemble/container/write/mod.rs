@@ -2,6 +2,7 @@
 
 mod attributes;
 mod contents;
+mod debug;
 mod file;
 mod values;
 

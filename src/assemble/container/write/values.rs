@@ -103,6 +103,14 @@ impl<'a> Values<'a> {
         Ok(number as u64)
     }
 
+    /// Adds a label whose value is known only once a section has been written.
+    pub fn define(&mut self, name: &'a Name, offset: usize) -> Result {
+        match self.labels.get_or_insert_with(|| gather_labels(self.program)).insert(&name.key, Some(offset as i64)) {
+            Some(_) => Err(name.error("the label {} is defined twice")),
+            None => Ok(()),
+        }
+    }
+
     pub fn label(&mut self, term: &Term, scope: Option<usize>) -> Result<i64> {
         let program = self.program;
         if let Some(label) = scope.and_then(|unit| program.units[unit].labels.get(term.name.as_slice())) {

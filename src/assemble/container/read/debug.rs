@@ -1,0 +1,146 @@
+//! `!Frame`, `!Line` and `!Live`: the rows of the debug sections that hold code addresses.
+
+use super::super::layout::{Content, DebugRow, Value};
+use super::{rows, syntax};
+use crate::assemble::{Arguments, Assembler, Result};
+use crate::diagnostic::shorten;
+use crate::dwarf::{Field, Kind, Operand, Row, Rule, Start};
+use crate::isa::Register;
+
+type Read = fn(&mut Arguments<'_>) -> Result<Row<Value>>;
+
+const FRAME_ROWS: [(&str, Read); 3] = [
+    ("common", |arguments| Ok(Row::Common { return_register: register(arguments)? })),
+    ("function", |arguments| {
+        let (address, end) = (address(arguments)?, address(arguments)?);
+        let start = Start { address, field: field(arguments)? };
+        Ok(Row::Function { start, end, common: optional(arguments, "common", number)? })
+    }),
+    ("at", |arguments| address(arguments).map(Row::At)),
+];
+
+const LINE_ROWS: [(&str, Read); 13] = [
+    ("at", |arguments| line(arguments, false)),
+    ("packed", |arguments| line(arguments, true)),
+    ("table", |arguments| {
+        let version = arguments.number("a version of DWARF", 2..=3)?;
+        Ok(Row::Unit { version, strings: optional(arguments, "strings", word)? })
+    }),
+    ("folder", |arguments| arguments.string("a folder").map(Row::Folder)),
+    ("file", |arguments| {
+        let name = arguments.string("a file")?;
+        Ok(Row::File { name, folder: number(arguments)?, time: number(arguments)?, size: number(arguments)? })
+    }),
+    ("function", |arguments| Ok(Row::Sequence(Start { address: address(arguments)?, field: field(arguments)? }))),
+    ("source", |arguments| number(arguments).map(Row::Source)),
+    ("inlined", |arguments| Ok(Row::Inlined { caller: number(arguments)?, name: number(arguments)? })),
+    ("number", |arguments| word(arguments).map(Row::Number)),
+    ("prologue_end", |_| Ok(Row::PrologueEnd)),
+    ("advance", |arguments| address(arguments).map(Row::Advance)),
+    ("end", |arguments| address(arguments).map(Row::End)),
+    ("opcode", |arguments| arguments.string("bytes").map(Row::Opcode)),
+];
+
+const RANGE_ROWS: [(&str, Read); 2] = [
+    ("register", |arguments| {
+        let (name, part, register) = (arguments.string("a PTX register")?, word(arguments)?, word(arguments)?);
+        Ok(Row::Range { name, part, register, start: address(arguments)?, end: address(arguments)? })
+    }),
+    ("function", |arguments| {
+        Ok(Row::Scope { name: arguments.string("a name")?, base: optional(arguments, "from", address)? })
+    }),
+];
+
+pub(super) fn frame(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
+    row(assembler, arguments, Kind::Frames)
+}
+
+pub(super) fn line_row(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
+    row(assembler, arguments, Kind::Lines)
+}
+
+pub(super) fn live(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
+    row(assembler, arguments, Kind::Ranges)
+}
+
+fn row(assembler: &mut Assembler, arguments: &mut Arguments<'_>, kind: Kind) -> Result {
+    let (directive, keyword) = (arguments.directive(), arguments.word("a kind of row")?);
+    let (readers, rules): (&[_], &[_]) = match kind {
+        Kind::Frames => (&FRAME_ROWS, Rule::ALL),
+        Kind::Lines => (&LINE_ROWS, &[]),
+        Kind::Ranges => (&RANGE_ROWS, &[]),
+    };
+    let row = if let Some((_, read)) = readers.iter().find(|(name, _)| *name == keyword.as_str()) {
+        read(arguments)?
+    } else if let Some(found) = rules.iter().find(|rule| rule.name == keyword.as_str()) {
+        rule(arguments, found)?
+    } else {
+        let known = readers.iter().map(|(name, _)| *name).chain(rules.iter().map(|rule| rule.name));
+        return Err(keyword
+            .error(format!("`{directive}` has no row `{}`", shorten(&keyword)))
+            .with_suggestion(keyword, known));
+    };
+    let label = optional(arguments, "label", |value| syntax::name(value, "a label"))?;
+    match rows::content(assembler, directive, || Content::Debug(kind, Vec::new()))? {
+        Content::Debug(held, rows) if *held == kind => rows.push(DebugRow { row, label, span: keyword.span() }),
+        _ => return Err(rows::misplaced(directive)),
+    }
+    Ok(())
+}
+
+/// Takes a `KEY=VALUE` that comes next.
+fn optional<T>(
+    arguments: &mut Arguments<'_>,
+    key: &str,
+    read: impl FnOnce(&mut Arguments<'_>) -> Result<T>,
+) -> Result<Option<T>> {
+    syntax::option(arguments, key).map(|mut value| read(&mut value)).transpose()
+}
+
+fn address(arguments: &mut Arguments<'_>) -> Result<Value> {
+    syntax::sum(arguments, size_of::<u64>())
+}
+
+fn number(arguments: &mut Arguments<'_>) -> Result<u64> {
+    arguments.number("a number", 0..=u64::MAX)
+}
+
+fn word(arguments: &mut Arguments<'_>) -> Result<u32> {
+    arguments.number("a number", 0..=u32::MAX)
+}
+
+fn line(arguments: &mut Arguments<'_>, is_packed: bool) -> Result<Row<Value>> {
+    Ok(Row::Line { address: address(arguments)?, line: word(arguments)?, is_packed })
+}
+
+fn field(arguments: &mut Arguments<'_>) -> Result<Field<Value>> {
+    Ok(match optional(arguments, "from", address)? {
+        Some(base) => Field::From(base),
+        None => optional(arguments, "stored", number)?.map_or(Field::Address, Field::Fixed),
+    })
+}
+
+/// Takes a register's name, or DWARF's number for it.
+fn register(arguments: &mut Arguments<'_>) -> Result<u64> {
+    let written = arguments.peek();
+    let named = Rule::REGISTER_FILES.iter().find_map(|&(file, first)| match written.strip_prefix(file.prefix())? {
+        _ if file.constant() == Some(written.as_str()) => Some(first + u64::from(Register::CONSTANT)),
+        digits => Some(first + u64::from(digits.parse::<u8>().ok()?)),
+    });
+    match named {
+        Some(number) => arguments.word("a register").map(|_| number),
+        None => arguments.number("a register", 0..=u64::MAX),
+    }
+}
+
+fn rule(arguments: &mut Arguments<'_>, rule: &'static Rule) -> Result<Row<Value>> {
+    let (mut numbers, mut expression) = ([0; 2], Vec::new());
+    for (operand, value) in rule.operands.iter().zip(&mut numbers) {
+        match operand {
+            Operand::Register => *value = register(arguments)?,
+            Operand::Number => *value = number(arguments)?,
+            Operand::Expression => expression = arguments.string("the bytes of an expression")?,
+        }
+    }
+    Ok(Row::Rule { rule, numbers, expression })
+}
