@@ -97,6 +97,8 @@ impl Instruction {
             "set a write barrier"
         } else if !allows(Control { read_barrier: control.read_barrier, ..old }) {
             "set a read barrier"
+        } else if !allows(Control { wait_mask: control.wait_mask, ..old }) {
+            "wait for a barrier"
         } else {
             "take these control bits"
         };

@@ -32,6 +32,7 @@ impl Form {
                 0 | 1 => word & !slot.mask | slot.default,
                 2 => slot.bits.replace(word, u64::MAX),
                 3 => slot.bits.replace(word, random() % 3),
+                4 => slot.bits.replace(word, (1_u64 << (random() % 32)) - random() % 2),
                 _ => word,
             };
         }

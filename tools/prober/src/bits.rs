@@ -12,7 +12,7 @@ pub const CLASS: u128 = span(0, 8);
 pub const GUARD: u128 = span(12, 15);
 /// Where modifiers and operands may lie.
 pub const PAYLOAD: u128 = span(16, 101) & !OPCODE;
-pub const CONTROL: u128 = span(105, 121);
+pub const WAIT: u128 = span(116, 121);
 pub const REUSE: u128 = span(122, 125);
 /// Clearing one of these turns "no barrier" into barrier 5.
 pub const WRITE_BARRIER: u128 = 1 << 111;

@@ -14,7 +14,7 @@ mod row;
 mod specific;
 mod tables;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -70,6 +70,12 @@ enum Command {
         #[arg(required = true)]
         code: Vec<PathBuf>,
     },
+    /// Rewrites tests/modern/words with one word of each kind, and nvdisasm's text
+    Record {
+        /// The cubins of our own PTX suite
+        #[arg(required = true)]
+        code: Vec<PathBuf>,
+    },
 }
 
 fn modern_target(name: &str) -> std::result::Result<Target, String> {
@@ -117,8 +123,29 @@ fn run(Options { command, nvdisasm }: Options) -> Result<bool> {
                 is_well &= compare::compare(&nvdisasm, target, &Vec::from_iter(words), true)?;
             }
         }
+        Command::Record { code } => {
+            for (target, words) in corpus::read(&code)? {
+                let path = Path::new(ROOT).join(format!("tests/modern/words/{target}.txt"));
+                std::fs::write(path, record(&nvdisasm, target, words.into_keys().collect())?)?;
+            }
+        }
     }
     Ok(is_well)
+}
+
+/// A line for each opcode and first modifier among some words. NaNs are left out, since nvdisasm hides their bits.
+fn record(nvdisasm: &Nvdisasm, target: Target, words: Vec<u128>) -> Result<String> {
+    let mut kinds = BTreeMap::new();
+    for (word, text) in words.iter().zip(nvdisasm.read(target, &words)?) {
+        let text = text.ok_or_else(|| format!("nvdisasm refuses {word:032x}"))?;
+        let name = text.split(' ').find(|token| !token.starts_with('@')).unwrap_or_default();
+        if !text.contains("QNAN") && !text.contains("SNAN") {
+            kinds.entry((Vec::from_iter(name.split('.').take(2)).join("."), word & bits::OPCODE)).or_insert(*word);
+        }
+    }
+    let words: Vec<_> = kinds.into_values().collect();
+    let texts = nvdisasm.read(target, &words)?.into_iter().flatten();
+    Ok(words.iter().zip(texts).map(|(word, text)| format!("{word:032x} {text}\n")).collect())
 }
 
 /// Replaces the rows of the oracle's target, and of the same one without its `a`.

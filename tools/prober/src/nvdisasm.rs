@@ -20,6 +20,11 @@ pub struct Nvdisasm {
     program: PathBuf,
 }
 
+/// Whether a word stops nvdisasm with no address: on `sm_75`, an `ALD` or `AST` with both `.P` and `.PHYS`.
+fn is_fatal(target: Target, word: u128) -> bool {
+    target == Target::Sm75 && matches!(word & 0x1ff, 0x121 | 0x122) && word >> 76 & 3 == 3
+}
+
 impl Nvdisasm {
     /// The text of each word at the address `16 * index`, or `None` where the word is refused.
     pub fn read(&self, target: Target, words: &[u128]) -> Result<Vec<Option<String>>> {
@@ -33,7 +38,8 @@ impl Nvdisasm {
     fn read_batch(&self, target: Target, mut words: Vec<u128>, first: usize) -> Result<Vec<Option<String>>> {
         let file = tempfile::NamedTempFile::new()?;
         let index = |address: &str| Some(usize::from_str_radix(address.trim(), 16).ok()? / 16);
-        let mut refused = Vec::new();
+        let mut refused = Vec::from_iter((0..words.len()).filter(|&at| is_fatal(target, words[at])));
+        refused.iter().for_each(|&at| words[at] = NOP);
         // One illegal word empties the output, but the errors name them all.
         let listing = loop {
             fs::write(&file, words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::bits::{self, CONTROL, GUARD, OPCODE, PAYLOAD, READ_BARRIER, WRITE_BARRIER};
+use crate::bits::{self, GUARD, OPCODE, PAYLOAD, READ_BARRIER, WRITE_BARRIER};
 use crate::habits::Habits;
 use crate::learn::{Field, Group, MODIFIERS, Model, Piece, Site};
 use crate::line::{Kind, SIGNS};
@@ -94,8 +94,8 @@ impl Model {
             tokens.push(format!("@{}=7", bits::describe(bits::positions(GUARD))));
         }
         let barriers = [(WRITE_BARRIER, "@110-112=7"), (READ_BARRIER, "@113-115=7")];
-        tokens
-            .extend(barriers.into_iter().filter(|(bit, _)| bit & fixed & CONTROL != 0).map(|(_, token)| token.into()));
+        tokens.extend(barriers.into_iter().filter(|(bit, _)| bit & fixed != 0).map(|(_, token)| token.into()));
+        tokens.extend((!self.waits).then(|| "@116-121=0".into()));
         tokens
     }
 

@@ -28,7 +28,7 @@ use crate::bits::{self, OPCODE, PAYLOAD, PLAIN, SCHEDULING};
 use crate::oracle::Oracle;
 
 /// Far more splits than an opcode needs when rows can describe it.
-const MAX_SPLITS: usize = 150;
+const MAX_SPLITS: usize = 60;
 
 /// A region, and words to start from and to test with, the best first.
 struct Job {

@@ -6,7 +6,7 @@ use super::field::Field;
 use super::group::{Group, Site};
 use super::region::Region;
 use super::survey::Survey;
-use crate::bits::{self, REUSE};
+use crate::bits::{self, REUSE, WAIT};
 use crate::line::{Atom, Kind, Line};
 use crate::oracle::Oracle;
 
@@ -20,6 +20,8 @@ pub struct Model {
     pub spare: u128,
     /// In the order in which their names are printed.
     pub groups: Vec<Group>,
+    /// Whether it can wait for barriers.
+    pub waits: bool,
 }
 
 /// One part of a site's text.
@@ -43,11 +45,12 @@ impl Group {
 impl Model {
     pub async fn new(oracle: &Oracle, region: Region, survey: Survey, groups: Vec<Group>) -> Self {
         let Survey { base, line, fields, signs, spare, .. } = survey;
-        let mut model = Self { region, base, line, fields, signs, spare, groups };
+        let mut model = Self { region, base, line, fields, signs, spare, groups, waits: true };
         let (ties, defaults, brackets) = (model.ties(), model.candidate_defaults(), model.bracket_probes());
         let words = ties.iter().map(|tie| tie.0).chain(defaults.iter().map(|default| default.0));
-        let words: Vec<_> = words.chain(brackets.iter().map(|probe| probe.0)).collect();
+        let words: Vec<_> = words.chain(brackets.iter().map(|probe| probe.0)).chain([base | WAIT]).collect();
         let mut lines = oracle.valid_lines(&words).await.into_iter();
+        model.waits = lines.next_back().flatten().is_some();
 
         let mut ranks = vec![0; model.groups.len()];
         for ((word, first, second), line) in ties.into_iter().zip(&mut lines) {
@@ -113,7 +116,10 @@ impl Model {
             let values = match self.line.atoms[index].kind {
                 Kind::Register { .. } if self.signs[index][2] != 0 => vec![(field.top(), 0), (field.top(), NOT)],
                 Kind::Register { .. } => vec![(field.top(), 0)],
-                _ => vec![(0, 0), (field.mask, 0)],
+                _ => {
+                    let masks = (0..=8).chain([16, 64]).map(|width| (1 << width) - 1).chain([2, 4, 8]);
+                    masks.map(|number| (bits::scatter(number, field.positions.iter().copied()), 0)).collect()
+                }
             };
             let candidate = |(value, signs)| (self.with_bare_atom(self.base, index, value, signs), index, signs);
             candidates.extend(values.into_iter().map(candidate).filter(|candidate| self.region.contains(candidate.0)));
@@ -140,7 +146,7 @@ impl Model {
         between.iter().all(|atom| atom.bracket == between[0].bracket)
     }
 
-    pub fn each_field(&self) -> impl DoubleEndedIterator<Item = (usize, &Field)> {
+    pub fn each_field(&self) -> impl Iterator<Item = (usize, &Field)> {
         self.fields.iter().enumerate().filter_map(|(index, field)| Some((index, field.as_ref()?)))
     }
 

@@ -85,11 +85,12 @@ impl Model {
         let causes = bits::union(axes.iter().zip(verdicts).filter(|(_, mended)| *mended).map(|(&axis, _)| axis));
 
         let groups = || self.groups.iter().filter(|group| group.mask & causes & !SCHEDULING != 0);
-        let special = self.each_field().filter(|(_, field)| field.mask & causes != 0).rfind(|&(index, field)| {
+        let special = self.each_field().filter(|(_, field)| field.mask & causes != 0).filter(|&(index, field)| {
             let is_register = matches!(self.line.atoms[index].kind, Kind::Register { .. });
             [0, field.mask].contains(&(wrong & field.mask))
                 || (is_register && (field.positions.len() <= 3 || field.bias > 0))
         });
+        let special = special.min_by_key(|&(index, field)| (field.bias == 0, self.line.atoms[index].kind));
         let small = self.each_field().find(|&(index, field)| {
             field.mask & causes != 0 && field.positions.len() <= 8 && self.line.atoms[index].kind == Kind::Integer
         });

@@ -93,6 +93,12 @@ impl Survey {
         let alike = |line: &&Line| line.valid && line.modifiers() == self.line.modifiers();
         let growing = selectors(&|line| line.filter(alike).is_some_and(|line| line.atoms.len() > count));
         let losing = selectors(&|line| line.filter(alike).is_none_or(|line| line.atoms.len() < count));
+        // In `[RZ]`, an offset takes the register's place and so adds no atom.
+        let shifting = selectors(&|line| {
+            line.filter(alike).is_some_and(|line| line.atoms.len() == count && !line.has_shape_of(&self.line))
+        });
+        let (growing, losing) =
+            if shifting.count_ones() > 8 { (growing | shifting, losing) } else { (growing, losing | shifting) };
 
         // A field one flip away from its default seems to lack that bit.
         let mut settled = self.base;
