@@ -166,8 +166,10 @@ impl<'a> Lowering<'a> {
             Value::Float(_, bits) => bits,
             _ => {
                 let (bank, offset) = (bank(operand), offset(operand) as u32 & 0xffff);
-                let bits = self.context.image.constant(bank, offset, 4 * N as u32);
-                bits.map_err(|fault| self.refuse(fault)).unwrap_or(0)
+                // A double in an odd word is only its high half. The compiler stores round numbers so.
+                let missing = if N == 2 { offset % 8 } else { 0 };
+                let bits = self.context.image.constant(bank, offset, 4 * N as u32 - missing);
+                bits.map_err(|fault| self.refuse(fault)).unwrap_or(0) << (8 * missing)
             }
         };
         std::array::from_fn(|at| Source::constant(split(bits)[at]))
