@@ -9,6 +9,12 @@ use crate::{Diagnostic, Machine};
 /// The most global memory that a launch may have: more than any card of these targets.
 const MAX_TOTAL: u64 = 16 << 30;
 
+/// The number that up to 8 bytes hold.
+#[inline(always)]
+pub(crate) fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte))
+}
+
 /// Bytes that can be read in naturally aligned pieces of `N`, which is 1, 2, 4 or 8.
 pub(super) trait Read {
     fn read<const N: usize>(&self, offset: u32) -> u64;

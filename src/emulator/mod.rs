@@ -39,6 +39,8 @@ mod watch;
 pub(crate) use argument::check_arguments;
 pub use argument::{Argument, Element, Texture};
 pub use launch::Launch;
+#[cfg(feature = "cli")]
+pub(crate) use memory::little_endian;
 pub use options::{Options, Progress, Report, Sink, Trace};
 pub use watch::{Counts, Profile, Sample};
 

@@ -30,7 +30,8 @@ fn nest(a: u32, b: u32, c: u32) -> u32 {
 }
 
 fn interpret(code: u32, mut x: Wrapping<u32>, mut y: Wrapping<u32>) -> u32 {
-    for operation in successors(Some(code), |code| Some(code >> 4)).take_while(|&code| code != 0).map(|code| code & 15) {
+    for operation in successors(Some(code), |code| Some(code >> 4)).take_while(|&code| code != 0).map(|code| code & 15)
+    {
         match operation {
             0 => x += y,
             1 => x = (x * Wrapping(3)) ^ y >> 3,

@@ -59,7 +59,8 @@ fn are_finite<F: Float>(values: &[F]) -> bool {
 
 /// `a * b + c`, given the host's result for that and for `-(-a * b - c)`, whose zero has the sign of rounding down.
 pub fn fused<F: Float>([a, b, c]: [F; 3], nearest: F, mirrored: F) -> [F; 4] {
-    let mut results = modes(nearest, are_finite(&[a, b, c]), |result| (scaled(a) * scaled(b)).cmp(&((result - scaled(c)) << SCALE)));
+    let mut results =
+        modes(nearest, are_finite(&[a, b, c]), |result| (scaled(a) * scaled(b)).cmp(&((result - scaled(c)) << SCALE)));
     if results[1].into() == 0.0 {
         results[1] = mirrored;
     }

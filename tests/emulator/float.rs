@@ -109,7 +109,8 @@ fn approximations_stay_within_the_documented_error() {
 
 #[test]
 fn double_approximations_are_near() {
-    let inputs: Vec<_> = inputs::<f64>().into_iter().map(|input| input.map(|value| value.abs().clamp(1e-300, 1e300))).collect();
+    let inputs: Vec<_> =
+        inputs::<f64>().into_iter().map(|input| input.map(|value| value.abs().clamp(1e-300, 1e300))).collect();
     for build in builds("float") {
         for (&[a, ..], results) in inputs.iter().zip(build.each("approximate_64", &inputs)) {
             let [root, reciprocal] = results.map(f64::from_bits);

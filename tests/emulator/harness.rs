@@ -36,6 +36,10 @@ pub fn line(blocks: u32, threads: u32) -> Launch {
     Launch::new([blocks, 1, 1], [threads, 1, 1])
 }
 
+pub fn named<'a>(name: &'a str, argument: Argument<'a>) -> Argument<'a> {
+    Argument::Named(name, Box::new(argument))
+}
+
 pub fn to_bytes(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
@@ -54,7 +58,13 @@ impl Build {
         Cubin::parse(&self.bytes).unwrap()
     }
 
-    pub fn try_run(&self, kernel: &str, launch: Launch, arguments: &mut [Argument], options: &Options) -> Result<(), Diagnostic> {
+    pub fn try_run(
+        &self,
+        kernel: &str,
+        launch: Launch,
+        arguments: &mut [Argument],
+        options: &Options,
+    ) -> Result<(), Diagnostic> {
         emulator::run(&self.cubin(), kernel, &launch, arguments, options).map(drop)
     }
 
@@ -73,9 +83,11 @@ impl Build {
 
     /// Runs a kernel that `EACH` made, and gives the bits of each thread's results.
     pub fn each<T: Input, const N: usize>(&self, kernel: &str, inputs: &[[T; 3]]) -> Vec<[u64; N]> {
-        let words: Vec<_> = inputs.as_flattened().iter().flat_map(|input| [0, 32].map(|at| (input.bits() >> at) as u32)).collect();
+        let words: Vec<_> =
+            inputs.as_flattened().iter().flat_map(|input| [0, 32].map(|at| (input.bits() >> at) as u32)).collect();
         let output = self.transform(kernel, line(inputs.len() as u32 / 64, 64), &words, 2 * N * inputs.len());
-        let results: Vec<_> = output.as_chunks().0.iter().map(|&[low, high]| u64::from(high) << 32 | u64::from(low)).collect();
+        let results: Vec<_> =
+            output.as_chunks().0.iter().map(|&[low, high]| u64::from(high) << 32 | u64::from(low)).collect();
         results.as_chunks().0.into()
     }
 }
@@ -192,7 +204,12 @@ pub fn check<T: Input, R: Output, const N: usize>(builds: &[Build], kernel: &str
         for ((input, expected), actual) in inputs.iter().zip(&expected).zip(build.each::<T, N>(kernel, &inputs)) {
             let wrong = (0..N).find(|&at| !expected[at].matches(actual[at]));
             let name = &build.name;
-            assert_eq!(wrong, None, "`{kernel}` in {name} on {input:x?} gave {actual:x?}, not {:x?}", expected.map(R::bits));
+            assert_eq!(
+                wrong,
+                None,
+                "`{kernel}` in {name} on {input:x?} gave {actual:x?}, not {:x?}",
+                expected.map(R::bits)
+            );
         }
     }
 }

@@ -1,11 +1,19 @@
 //! Runs kernels on the emulator, and compares them with what the host computes.
 
+mod bugs;
+mod command;
 mod control;
 mod convert;
 mod exact;
+mod examples;
 mod float;
 mod harness;
+mod instructions;
 mod integer;
+mod launches;
 mod memory;
+mod source;
+mod texture;
 mod threads;
 mod video;
+mod watching;

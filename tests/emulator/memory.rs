@@ -1,10 +1,10 @@
-//! `kernels/memory.cu`: memory spaces, variables, textures and the driver's functions.
+//! `kernels/memory.cu`: memory spaces, variables and the driver's functions.
 
 use std::sync::Mutex;
 
-use asfermi::emulator::{Argument, Element, Launch, Options, Texture};
+use asfermi::emulator::{Argument, Launch, Options};
 
-use crate::harness::{builds, kepler_builds, line, random_words, to_bytes, to_words};
+use crate::harness::{builds, line, named, random_words, to_bytes, to_words};
 
 /// Holds `kernel(in, out)`, in two blocks of 40 threads, to a function of the input and the thread's number.
 fn check(kernel: &str, host: impl Fn(&[u32], usize) -> u32) {
@@ -15,22 +15,24 @@ fn check(kernel: &str, host: impl Fn(&[u32], usize) -> u32) {
     }
 }
 
-fn named<'a>(name: &'a str, argument: Argument<'a>) -> Argument<'a> {
-    Argument::Named(name, Box::new(argument))
-}
-
 #[test]
 fn sizes() {
     let input = random_words(64);
     let bytes = to_bytes(&input);
     let of_thread = |thread: usize| {
         let half = u16::from_le_bytes(bytes.as_chunks().0[thread]);
-        let sum = u64::from_le_bytes(bytes.as_chunks().0[thread / 2]).wrapping_add_signed(i64::from(bytes[thread] as i8) + i64::from(half));
+        let sum = u64::from_le_bytes(bytes.as_chunks().0[thread / 2])
+            .wrapping_add_signed(i64::from(bytes[thread] as i8) + i64::from(half));
         let [x, y, z, w] = input.as_chunks().0[thread / 4];
         [w, z, y, x, sum as u32, (sum >> 32) as u32, u32::from(bytes[thread]) << 8, ((half as i16 >> 4) as u32) << 16]
     };
     for build in builds("memory") {
-        assert_eq!(build.transform("sizes", line(1, 64), &input, 512), (0..64).flat_map(of_thread).collect::<Vec<_>>(), "{}", build.name);
+        assert_eq!(
+            build.transform("sizes", line(1, 64), &input, 512),
+            (0..64).flat_map(of_thread).collect::<Vec<_>>(),
+            "{}",
+            build.name
+        );
     }
 }
 
@@ -49,7 +51,8 @@ fn variables() {
 #[test]
 fn variables_are_set_and_read_by_name() {
     for build in builds("memory") {
-        let (input, weights, mut total, mut output) = (to_bytes(&[0, 1, 2]), to_bytes(&[10, 20]), to_bytes(&[5]), [0; 12]);
+        let (input, weights, mut total, mut output) =
+            (to_bytes(&[0, 1, 2]), to_bytes(&[10, 20]), to_bytes(&[5]), [0; 12]);
         let arguments = &mut [
             named("weights", Argument::Input(&weights)),
             Argument::Input(&input),
@@ -74,50 +77,16 @@ fn generic_pointers() {
 fn parameters() {
     for build in builds("memory") {
         let (pair, mut sum) = ([1000_u64.to_le_bytes(), 0.5_f64.to_le_bytes()].concat(), [0; 8]);
-        let arguments =
-            &mut [200_u8.into(), (-30_i16).into(), Argument::Value(pair), (1_u64 << 40).into(), 0.25_f32.into(), Argument::Buffer(&mut sum)];
+        let arguments = &mut [
+            200_u8.into(),
+            (-30_i16).into(),
+            Argument::Value(pair),
+            (1_u64 << 40).into(),
+            0.25_f32.into(),
+            Argument::Buffer(&mut sum),
+        ];
         build.run("parameters", line(1, 1), arguments);
         assert_eq!(f64::from_le_bytes(sum), 1170.75 + 2_f64.powi(40), "{}", build.name);
-    }
-}
-
-#[test]
-fn texture_fetch() {
-    for build in builds("memory") {
-        let (image, other, mut output) = (to_bytes(&[1, 2, 3, 4, 5, 6, 7, 8]), [1, 0xff, 0x80, 4], [0; 128]);
-        let arguments = &mut [
-            Argument::Buffer(&mut output),
-            named("image", Argument::Texture(Texture::new(&image, Element::U32, 4))),
-            named("other", Argument::Texture(Texture::new(&other, Element::I8, 2))),
-        ];
-        build.run("texture_fetch", line(1, 4), arguments);
-        let expected = [[0, 0, 0, 0, !0, 1, 0, 0], [1, 2, 3, 4, 4, !127, 0, 0], [5, 6, 7, 8, 0, 0, 0, 0], [0; 8]];
-        assert_eq!(to_words(&output), expected.as_flattened(), "{}", build.name);
-
-        let fault = build.try_run("texture_fetch", line(1, 4), &mut [Argument::Buffer(&mut output)], &Options::default());
-        assert!(fault.unwrap_err().message().starts_with("no texture is bound to `image`"));
-    }
-}
-
-#[test]
-fn texture_2d() {
-    let texels = [0, 10, 20, 30, 40, 50, 60, 255];
-    let of_thread = |thread: usize| [(f32::from(texels[(thread / 6).min(1) * 4 + (thread % 6).clamp(1, 4) - 1]) / 255.0).to_bits(), 402];
-    let mut texture = Texture::new(&texels, Element::U8, 1);
-    (texture.normalized, texture.width) = (true, Some(4));
-    for build in builds("memory") {
-        let mut output = [0; 8 * 18];
-        build.run("texture_2d", line(1, 18), &mut [Argument::Buffer(&mut output), named("image", Argument::Texture(texture))]);
-        assert_eq!(to_words(&output), (0..18).flat_map(of_thread).collect::<Vec<_>>(), "{}", build.name);
-    }
-}
-
-#[test]
-fn texture_objects() {
-    for build in kepler_builds("memory") {
-        let ([first, second], mut output) = ([&[1, 2], &[3, 4]].map(|data| Argument::Texture(Texture::new(data, Element::U8, 1))), [0; 16]);
-        build.run("texture_objects", line(1, 2), &mut [first, second, Argument::Buffer(&mut output)]);
-        assert_eq!(to_words(&output), [1, 3, 2, 2], "{}", build.name);
     }
 }
 
@@ -129,7 +98,8 @@ fn print() {
         let print = |text: &str| printed.lock().unwrap().push_str(text);
         options.print = Some(&print);
         build.try_run("print", line(2, 2), &mut [], &options).unwrap();
-        let lines = ["0.0", "0.1", "1.0", "1.1"].map(|thread| format!("{thread}: -7  | 3.14|text|0x123456789ab|x|1e-05|+1.2e+03|007%\n"));
+        let lines = ["0.0", "0.1", "1.0", "1.1"]
+            .map(|thread| format!("{thread}: -7  | 3.14|text|0x123456789ab|x|1e-05|+1.2e+03|007%\n"));
         assert_eq!(*printed.lock().unwrap(), lines.concat(), "{}", build.name);
     }
 }
@@ -144,7 +114,10 @@ fn assertion() {
     for build in builds("memory") {
         build.run("assertion", line(1, 3), &mut []);
         let fault = build.try_run("assertion", line(1, 4), &mut [], &Options::default()).unwrap_err();
-        assert_eq!(fault.message(), "the assertion `THREAD != 3` fails at memory.cu:7, in block (0,0,0), thread (3,0,0)");
+        assert_eq!(
+            fault.message(),
+            "the assertion `THREAD != 3` fails at memory.cu:7, in block (0,0,0), thread (3,0,0)"
+        );
     }
 }
 
@@ -159,7 +132,8 @@ pub fn matrix(count: usize, seed: u64) -> (Vec<f32>, Vec<u8>) {
 /// The bits of the product of two row-major matrices, summed in order with fused multiply-adds.
 pub fn product(a: &[f32], b: &[f32], depth: usize) -> Vec<u32> {
     let columns = b.len() / depth;
-    let dot = |row: &[f32], column| (0..depth).fold(0.0, |sum, at| row[at].mul_add(b[at * columns + column], sum)).to_bits();
+    let dot =
+        |row: &[f32], column| (0..depth).fold(0.0, |sum, at| row[at].mul_add(b[at * columns + column], sum)).to_bits();
     a.chunks(depth).flat_map(|row| (0..columns).map(move |column| dot(row, column))).collect()
 }
 
@@ -167,7 +141,8 @@ fn check_sgemm(kernel: &str) {
     let [(a, a_bytes), (b, b_bytes)] = [1, 2].map(|seed| matrix(32 * 32, seed));
     for build in builds("memory") {
         let mut c = vec![0; a_bytes.len()];
-        let arguments = &mut [Argument::Input(&a_bytes), Argument::Input(&b_bytes), Argument::Buffer(&mut c), 32_u32.into()];
+        let arguments =
+            &mut [Argument::Input(&a_bytes), Argument::Input(&b_bytes), Argument::Buffer(&mut c), 32_u32.into()];
         build.run(kernel, Launch::new([2, 2, 1], [16, 16, 1]), arguments);
         assert_eq!(to_words(&c), product(&a, &b, 32), "{}", build.name);
     }

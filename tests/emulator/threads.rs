@@ -8,11 +8,21 @@ const BLOCKS: usize = 3;
 const THREADS: usize = 128;
 
 /// Runs a kernel on random words, and holds what `summary` makes of its output to what `host` makes of its input.
-fn check_with(builds: &[Build], kernel: &str, summary: impl Fn(Vec<u32>) -> Vec<u32>, host: impl Fn(&[u32]) -> Vec<u32>) {
+fn check_with(
+    builds: &[Build],
+    kernel: &str,
+    summary: impl Fn(Vec<u32>) -> Vec<u32>,
+    host: impl Fn(&[u32]) -> Vec<u32>,
+) {
     let input = random_words(BLOCKS * THREADS);
     let (launch, expected) = (line(BLOCKS as u32, THREADS as u32).with_shared(4 * THREADS as u32), host(&input));
     for build in builds {
-        assert_eq!(summary(build.transform(kernel, launch, &input, expected.len())), expected, "`{kernel}` in {}", build.name);
+        assert_eq!(
+            summary(build.transform(kernel, launch, &input, expected.len())),
+            expected,
+            "`{kernel}` in {}",
+            build.name
+        );
     }
 }
 
@@ -39,7 +49,9 @@ fn indexes() {
     let (grid, block) = ([2, 1, 3], [5, 4, 3]);
     let all = |[x, y, z]: [u32; 3]| (0..z).flat_map(move |k| (0..y).flat_map(move |j| (0..x).map(move |i| [i, j, k])));
     let mut expected = Vec::new();
-    for (block_index, (number, thread_index)) in all(grid).flat_map(|index| (0..).zip(all(block)).map(move |thread| (index, thread))) {
+    for (block_index, (number, thread_index)) in
+        all(grid).flat_map(|index| (0..).zip(all(block)).map(move |thread| (index, thread)))
+    {
         let own = 1_u32 << (number % 32);
         expected.extend([thread_index, block_index, block, grid].as_flattened());
         expected.extend([number % 32, number / 32, own, own - 1, own | (own - 1), !(own | (own - 1)), !(own - 1), 12]);
@@ -103,7 +115,9 @@ fn fenced_handover() {
 
 #[test]
 fn ballot() {
-    check_groups("ballot", 32, |warp, lane| (0..32).map(|other| (warp[lane] & warp[other] & warp[other] >> 1 & 1) << other).sum());
+    check_groups("ballot", 32, |warp, lane| {
+        (0..32).map(|other| (warp[lane] & warp[other] & warp[other] >> 1 & 1) << other).sum()
+    });
 }
 
 #[test]
@@ -116,10 +130,19 @@ fn shuffles() {
     let of_lane = |warp: &[u32], lane: usize| {
         let x = warp[lane] as usize;
         let within = |size: usize, other: usize| if other / size == lane / size { warp[other] } else { !warp[lane] };
-        let others = [(32, x % 32), (32, lane.wrapping_sub(3)), (32, lane + x % 8), (32, lane ^ 5), (8, lane / 8 * 8 + 2), (8, lane.wrapping_sub(1)), (16, lane + 2)];
+        let others = [
+            (32, x % 32),
+            (32, lane.wrapping_sub(3)),
+            (32, lane + x % 8),
+            (32, lane ^ 5),
+            (8, lane / 8 * 8 + 2),
+            (8, lane.wrapping_sub(1)),
+            (16, lane + 2),
+        ];
         others.map(|(size, other)| within(size, other))
     };
-    let host = |input: &[u32]| input.chunks(32).flat_map(|warp| (0..32).flat_map(move |lane| of_lane(warp, lane))).collect();
+    let host =
+        |input: &[u32]| input.chunks(32).flat_map(|warp| (0..32).flat_map(move |lane| of_lane(warp, lane))).collect();
     check_with(&kepler_builds("threads"), "shuffles", |output| output, host);
 }
 
@@ -177,5 +200,7 @@ fn spin_locks() {
 
 #[test]
 fn grid_barrier() {
-    check("grid_barrier", |input| [BLOCKS as u32].into_iter().chain([0, 1, 2, 1, 2, 0].map(|block| input[block * THREADS])).collect());
+    check("grid_barrier", |input| {
+        [BLOCKS as u32].into_iter().chain([0, 1, 2, 1, 2, 0].map(|block| input[block * THREADS])).collect()
+    });
 }

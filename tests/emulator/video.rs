@@ -34,7 +34,8 @@ fn packed(a: u32, b: u32, bits: u32, part: fn(u32, u32, u32) -> i128, finish: fn
     let operations: [fn(i128, i128) -> i128; 6] =
         [|a, b| a + b, |a, b| a - b, |a, b| (a + b + (a + b).signum()) / 2, |a, b| (a - b).abs(), i128::min, i128::max];
     words(operations.map(|operation| {
-        (0..32 / bits).fold(0, |word, at| put(word, bits, at, finish(operation(part(a, bits, at), part(b, bits, at)), bits)))
+        (0..32 / bits)
+            .fold(0, |word, at| put(word, bits, at, finish(operation(part(a, bits, at), part(b, bits, at)), bits)))
     }))
 }
 

@@ -5,9 +5,11 @@ use std::path::Path;
 
 use npyz::{DType, Endianness, NpyHeader, Order, WriteOptions, WriterBuilder};
 
-use crate::emulator::Element;
+use crate::emulator::{Element, little_endian};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
+/// Enough for records in records. The time to parse a header grows steeply with its depth.
+const MAX_DEPTH: usize = 8;
 
 pub(super) fn is_named(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy"))
@@ -30,6 +32,9 @@ pub(super) fn layout(file: &[u8]) -> Result<Layout, String> {
     if !has_magic(file) {
         return Err("it does not start as a NumPy file does".into());
     }
+    if depth(file) > MAX_DEPTH {
+        return Err(format!("its header is damaged, or nests brackets more than {MAX_DEPTH} deep"));
+    }
     let mut data = file;
     let header = NpyHeader::from_reader(&mut data).map_err(|error| format!("its header is damaged: {error}"))?;
     let dtype = header.dtype();
@@ -43,6 +48,17 @@ pub(super) fn layout(file: &[u8]) -> Result<Layout, String> {
     }
     let dimensions = header.shape().iter().filter(|&&length| length > 1).count();
     Ok(Layout { start: file.len() - data.len(), column_major: header.order() == Order::Fortran && dimensions > 1 })
+}
+
+/// How deep the brackets of a header go. It starts after its length, which has 2 bytes in version 1 and 4 after that.
+fn depth(file: &[u8]) -> usize {
+    let start = MAGIC.len() + if file.get(MAGIC.len()) == Some(&1) { 4 } else { 6 };
+    let length = file.get(MAGIC.len() + 2..start).map_or(0, little_endian);
+    let depths = file.iter().skip(start).take(length as usize).scan(0_usize, |depth, byte| {
+        *depth = (*depth + usize::from(b"([{".contains(byte))).saturating_sub(b")]}".contains(byte).into());
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0)
 }
 
 fn is_big_endian(dtype: &DType) -> bool {

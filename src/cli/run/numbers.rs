@@ -7,7 +7,7 @@ use rustc_apfloat::Float;
 use rustc_apfloat::ieee::Half;
 
 use crate::diagnostic::shorten;
-use crate::emulator::Element;
+use crate::emulator::{Element, little_endian};
 
 /// The most numbers that one range may stand for.
 const MAX_RANGE: i128 = 1 << 26;
@@ -70,7 +70,7 @@ fn parse_float(element: Element, text: &str) -> Option<u64> {
 pub(super) fn line(element: Element, bytes: &[u8]) -> String {
     let mut line = String::new();
     for number in bytes.chunks_exact(element.size()) {
-        let bits = number.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        let bits = little_endian(number);
         let _ = match element {
             Element::F16 | Element::F32 => write!(line, "{:?}", element.float(bits) as f32),
             Element::F64 => write!(line, "{:?}", element.float(bits)),

@@ -4,6 +4,7 @@ use super::warp::Core;
 use crate::Target;
 use crate::emulator::fault::Result;
 use crate::emulator::lanes::{Mask, WARP, members};
+use crate::emulator::memory::little_endian;
 use crate::emulator::program::{Fetch, FetchKind};
 use crate::emulator::{Element, Texture};
 
@@ -29,7 +30,7 @@ impl Texture<'_> {
         let gives_floats = self.normalized || self.element.is_float();
         let mut texel = [0, 0, 0, if gives_floats { 1_f32.to_bits() } else { 1 }];
         for (channel, bytes) in texel.iter_mut().zip(bytes.chunks_exact(self.element.size())) {
-            let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+            let bits = little_endian(bytes);
             let integer = self.element.integer(bits);
             *channel = match self.element {
                 Element::F16 => (self.element.float(bits) as f32).to_bits(),

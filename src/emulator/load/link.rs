@@ -4,6 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::{BANKS, Code, HEAP_SIZE, Image, Result};
 use crate::cubin::{Relocation, Symbol, attribute, elf};
+use crate::emulator::memory::little_endian;
+use crate::isa::table::ones;
 use crate::{Cubin, Diagnostic, Kernel};
 
 const BANK_SIZE: usize = 0x1_0000;
@@ -209,8 +211,8 @@ fn relocate(
     let length = if shift + width > 32 { 8 } else { 4 };
     let field = usize::try_from(relocation.offset).ok().and_then(|offset| bytes.get_mut(offset..)?.get_mut(..length));
     let field = field.ok_or("a relocation lies outside it")?;
-    let word = field.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
-    let mask = crate::isa::table::ones(width) << shift;
+    let word = little_endian(field);
+    let mask = ones(width) << shift;
     let addend = relocation.addend.map_or((word & mask) >> shift << from, |addend| addend as u64);
     let mut word = word & !mask | address.wrapping_add(addend) >> from << shift & mask;
     if relocation.kind == 24 {

@@ -9,7 +9,7 @@ pub(super) use driver::{HEAP_SIZE, LOCAL_WINDOW, SHARED_WINDOW, STACK_TOP, WINDO
 use rustc_hash::FxHashMap;
 
 use super::argument::pointer_size;
-use super::memory::Memory;
+use super::memory::{Memory, little_endian};
 use super::{Argument, Launch, Texture};
 use crate::{Cubin, Diagnostic, Kernel, Machine, Target};
 
@@ -98,7 +98,7 @@ impl<'a> Image<'a> {
         let found = bytes.get(offset as usize..).and_then(|rest| rest.get(..size as usize));
         let found =
             found.ok_or_else(|| format!("out-of-bounds read of {name}: the bank has {:#x} bytes", bytes.len()))?;
-        Ok(found.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte)))
+        Ok(little_endian(found))
     }
 
     /// Writes bytes into a constant bank, which grows to hold them in whole words.

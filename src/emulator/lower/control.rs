@@ -32,12 +32,11 @@ impl Lowering<'_> {
                 self.modifiers.clear();
                 Flow::Leave(Meeting::Reconverge)
             }
-            "NOP" => {
-                self.with_any_modifiers(Action::Nothing);
-                return Some(());
-            }
-            "BPT" => {
-                self.with_any_modifiers(Action::Stop("the kernel stops at a trap or a breakpoint".into()));
+            // The compiler puts `BPT.DRAIN` before barriers and after fences. It only empties the pipeline.
+            name @ ("NOP" | "BPT") => {
+                let traps = name == "BPT" && !self.take("DRAIN");
+                let trap = || Action::Stop("the kernel stops at a trap or a breakpoint".into());
+                self.with_any_modifiers(if traps { trap() } else { Action::Nothing });
                 return Some(());
             }
             _ => return None,

@@ -1,6 +1,7 @@
 //! Shows what a kernel does: the trace of a warp, the profile, and where in the source an instruction is.
 
 mod counting;
+mod lines;
 mod places;
 mod profile;
 mod trace;

@@ -1,5 +1,6 @@
 //! Says where an instruction is: in the source if there is one, and else in the cubin.
 
+use super::lines;
 use crate::emulator::program::{Program, Site};
 use crate::{Assembly, Cubin, Span, Syntax};
 
@@ -32,10 +33,15 @@ impl<'a> Places<'a> {
         instruction.map(|instruction| instruction.text(offset.into(), Syntax::Cuda5)).unwrap_or_default()
     }
 
-    /// The function, the offset and the instruction.
+    /// The line that the cubin's own tables give, the function, the offset and the instruction.
     pub fn describe(&self, site: u32) -> String {
         let (place, text) =
             (format!("{}+{:#x}", self.function(site).escape_debug(), self.site(site).offset), self.text(site));
+        let Site { function, offset, .. } = *self.site(site);
+        let place = match lines::find(self.cubin, self.cubin.functions[function].section, offset) {
+            Some(line) => format!("{line}, {place}"),
+            None => place,
+        };
         if text.is_empty() { place } else { format!("{place}, `{text}`") }
     }
 }

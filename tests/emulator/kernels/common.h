@@ -18,6 +18,7 @@ typedef long long i64;
 typedef unsigned long long u64;
 typedef float f32;
 typedef double f64;
+typedef u32 u32x4 __attribute__((ext_vector_type(4)));
 
 #define THREAD ((u32)__nvvm_read_ptx_sreg_tid_x())
 #define THREADS ((u32)__nvvm_read_ptx_sreg_ntid_x())

@@ -88,7 +88,8 @@ KERNEL named_barriers(const u32* in, u32* out) {
 }
 
 KERNEL shared_flag(const u32* in, u32* out) {
-    __shared__ u32 found;
+    // Without `volatile`, this clang moves the last load above the barrier.
+    __shared__ volatile u32 found;
     if (THREAD == 0) found = 0;
     __syncthreads();
     if (in[INDEX] % 64 == 0) found = 1;

@@ -1,6 +1,7 @@
 //! Times asfermi beside its peers. Give it a release build.
 
 mod editor;
+mod emulator;
 mod process;
 mod workload;
 
@@ -23,6 +24,8 @@ enum Benchmark {
     Modern { asfermi: PathBuf, nvdisasm: PathBuf, cubin: PathBuf },
     /// Edits files of 10,000 lines in the language server, and waits for the diagnostics
     Editor { asfermi: PathBuf },
+    /// Runs three SGEMMs in the emulator that is linked in, beside scalar native code
+    Emulator,
     /// Writes the source of 1,000,000 instructions, for a profiler
     Source { path: PathBuf },
 }
@@ -35,6 +38,7 @@ fn main() -> Result<()> {
         Benchmark::Dis { asfermi } => dis(&asfermi, source, output),
         Benchmark::Modern { asfermi, nvdisasm, cubin } => modern(&asfermi, &nvdisasm, &cubin, source, output),
         Benchmark::Editor { asfermi } => editor::run(&asfermi, source),
+        Benchmark::Emulator => emulator::run(),
         Benchmark::Source { path } => Shape::mixed(200).write(&path),
     }
 }
