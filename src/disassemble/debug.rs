@@ -13,12 +13,12 @@ use crate::dwarf::{CodeAddress, Kind, Row, Surroundings};
 /// Those that are understood, with their indexes. A cubin has at most four.
 pub(super) struct DebugSections(Vec<(usize, Table)>);
 
-pub(super) struct Table {
+pub(crate) struct Table {
     pub kind: Kind,
     pub rows: Vec<Entry>,
 }
 
-pub(super) struct Entry {
+pub(crate) struct Entry {
     pub offset: u64,
     pub row: Row<CodeAddress>,
     pub has_label: bool,
@@ -52,7 +52,7 @@ impl DebugSections {
 }
 
 impl Table {
-    fn read(cubin: &Cubin<'_>, section: usize, kind: Kind) -> Option<Self> {
+    pub(crate) fn read(cubin: &Cubin<'_>, section: usize, kind: Kind) -> Option<Self> {
         let symbols = cubin.symbols.iter().enumerate().filter(|(_, symbol)| symbol.entry.kind == elf::FUNCTION);
         let around = Around {
             cubin,

@@ -7,7 +7,7 @@
 pub(crate) mod addresses;
 mod code;
 mod constants;
-mod debug;
+pub(crate) mod debug;
 mod function;
 mod input;
 mod keys;

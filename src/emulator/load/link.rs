@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{BANKS, Code, HEAP_SIZE, Image, Result};
-use crate::cubin::{Relocation, Symbol, attribute, elf};
+use crate::cubin::{Relocation, Symbol, attribute, elf, relocation};
 use crate::emulator::memory::little_endian;
 use crate::isa::table::ones;
 use crate::{Cubin, Diagnostic, Kernel};
@@ -11,6 +11,8 @@ use crate::{Cubin, Diagnostic, Kernel};
 const BANK_SIZE: usize = 0x1_0000;
 /// Functions that the cubin does not define get addresses from here up, where there is no code.
 const EXTERNALS: u32 = 0xff00_0000;
+/// The textures of an object that is not linked get slots from here up, clear of those that the compiler gives out.
+const FIRST_FREE_SLOT: u64 = 0x80;
 
 /// Where a section has been put.
 #[derive(Clone, Copy)]
@@ -181,24 +183,34 @@ fn relocate(
     image: &mut Image<'_>,
 ) -> std::result::Result<(), String> {
     let symbol = cubin.symbols[relocation.symbol as usize];
-    let address = address_of(cubin, layout, relocation.symbol as usize, image)
+    let mut address = address_of(cubin, layout, relocation.symbol as usize, image)
         .ok_or_else(|| format!("it uses `{}`, which the cubin does not define", symbol.name.escape_ascii()))?;
     let bank = match layout.homes.get(&symbol.entry.section.into()) {
         Some(&Home::Bank(bank)) => u64::from(bank),
         _ => 0,
     };
-    // The field's lowest bit and width, and the lowest bit of the address that it holds.
-    let (shift, width, from) = match relocation.kind {
-        0 | 7..=9 => return Ok(()),
-        1 | 3 => (0, 32, 0),
-        2 | 4 => (0, 64, 0),
-        5 | 10 => (26, 32, 0),
-        6 => (0, 20, 0),
-        11 => (26, 32, 32),
-        15 => (26, 24, 0),
-        17 => (26, 16, 0),
-        24 => (28, 14, 2),
-        kind => return Err(format!("the emulator does not know relocations of type {kind}")),
+    let name = relocation::KINDS.iter().find(|&&(_, kind)| kind == relocation.kind).map(|&(name, _)| name);
+    // The field's lowest bit and width, the lowest bit of the address that it holds, and other bits to set.
+    let (shift, width, from, others) = match name.unwrap_or_default().trim_start_matches("R_CUDA_") {
+        "32" | "G32" => (0, 32, 0, 0),
+        "64" | "G64" => (0, 64, 0, 0),
+        "ABS32_26" | "ABS32_LO_26" => (26, 32, 0, 0),
+        "ABS32_HI_26" => (26, 32, 32, 0),
+        "ABS24_26" => (26, 24, 0, 0),
+        "ABS16_26" => (26, 16, 0, 0),
+        "CONST_FIELD19_26" => (26, 14, 2, bank << 40),
+        "CONST_FIELD19_28" => (28, 14, 2, (bank & 0xf) << 42 | (bank >> 4) << 26),
+        "CONST_FIELD21_26" => (26, 16, 0, bank << 42),
+        "TEX_HEADER_INDEX" => (0, 20, 0, 0),
+        "TEX_SLOT" | "TEX_BINDLESSOFF13_32" => {
+            let handle = address as u32;
+            address = address.wrapping_add(FIRST_FREE_SLOT);
+            image.slots.insert(address as u32, handle);
+            (32, 8, 0, 0)
+        }
+        // Samplers have no state here, and an instruction that uses a surface stops the run.
+        kind if kind.starts_with("SAMP_") || kind.starts_with("SURF_") => return Ok(()),
+        _ => return Err(format!("the emulator cannot apply a relocation of type {}", relocation.kind)),
     };
     let bytes = match layout.homes[&section] {
         Home::Code(address) => {
@@ -214,10 +226,7 @@ fn relocate(
     let word = little_endian(field);
     let mask = ones(width) << shift;
     let addend = relocation.addend.map_or((word & mask) >> shift << from, |addend| addend as u64);
-    let mut word = word & !mask | address.wrapping_add(addend) >> from << shift & mask;
-    if relocation.kind == 24 {
-        word |= (bank & 0xf) << 42 | (bank >> 4) << 26;
-    }
+    let word = word & !mask | address.wrapping_add(addend) >> from << shift & mask | others;
     field.copy_from_slice(&word.to_le_bytes()[..length]);
     Ok(())
 }
