@@ -61,7 +61,9 @@ pub(super) fn push_relocation(context: &Context<'_>, text: &mut String, entry: &
     let Some(addend) = entry.addend else { return };
     text.push(' ');
     let symbol = context.cubin.symbols[entry.symbol as usize].entry;
-    let section = usize::from(symbol.section);
+    // The symbols of textures that are parameters name their kernel's section, but are no places in it.
+    let is_image = matches!(symbol.kind, elf::TEXTURE | elf::SAMPLER | elf::SURFACE);
+    let section = if is_image { 0 } else { usize::from(symbol.section) };
     match return_address(context, section, addend).filter(|_| symbol.value == 0) {
         Some(place) => labels.push_place(text, section, place),
         None if context.has_code(section) => labels.push_distance(text, section, symbol.value, addend, "a relocation"),

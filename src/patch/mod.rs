@@ -13,7 +13,7 @@ use site::Site;
 #[cfg(feature = "cli")]
 pub(crate) use site::{are_alike, function};
 
-use crate::{Control, Cubin, Diagnostic, Options, Source, Word};
+use crate::{Control, Cubin, Diagnostic, Options, Severity, Source, Word};
 
 /// A cubin whose instructions can be read and changed. An edit that fails leaves it as it was.
 ///
@@ -126,7 +126,9 @@ impl CubinEditor {
         edit: impl FnOnce(&Site<'_>) -> Outcome,
     ) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
         let cubin = self.cubin();
-        let (bytes, warnings) = edit(&Site::new(&cubin, kernel, offset).map_err(|error| vec![error])?)?;
+        let site = Site::new(&cubin, kernel, offset).map_err(|error| vec![error])?;
+        let (bytes, mut warnings) = edit(&site)?;
+        warnings.extend(new_hazards(&site, &bytes));
         let messages: Vec<_> =
             warnings.into_iter().map(|warning| if is_strict { warning.strict() } else { warning }).collect();
         if messages.iter().any(Diagnostic::is_error) {
@@ -135,4 +137,19 @@ impl CubinEditor {
         self.set(bytes).map_err(|error| vec![error])?;
         Ok(messages)
     }
+}
+
+/// A patch's control bits are computed without its surroundings, so see what it does among them.
+fn new_hazards(site: &Site<'_>, patched: &[u8]) -> Vec<Diagnostic> {
+    const SHOWN: usize = 3;
+    let faults = |cubin: &Cubin<'_>| {
+        cubin.check_kernel(&site.function.name).into_iter().flatten().filter(Diagnostic::is_error)
+    };
+    let Some(cubin) = Cubin::parse(patched).ok().filter(|cubin| !cubin.target().is_fermi()) else { return Vec::new() };
+    let found: Vec<_> = faults(&cubin).take(SHOWN).collect();
+    // A patch may be one step of several that mend a kernel.
+    if found.is_empty() || faults(site.cubin).next().is_some() {
+        return Vec::new();
+    }
+    found.into_iter().map(|fault| fault.with_severity(Severity::Warning).with_note("the patch causes this")).collect()
 }

@@ -1,6 +1,13 @@
 //! Files that hold cubins, and changes to cubins that exist.
 
+mod debug;
+#[path = "../../tools/roundtrip/src/edit.rs"]
+mod edit;
+#[path = "../../tools/roundtrip/src/facts/mod.rs"]
+mod facts;
 mod fatbins;
+mod insert;
+mod moving;
 mod reorder;
 mod replace;
 
@@ -29,6 +36,10 @@ type Outcome = Result<Vec<Diagnostic>, Vec<Diagnostic>>;
 
 fn replace(editor: &mut CubinEditor, kernel: &str, offset: u64, text: &str) -> Outcome {
     editor.replace(kernel, offset, &Source::new("patch", text), &Options::default())
+}
+
+fn insert(editor: &mut CubinEditor, kernel: &str, offset: u64, text: &str) -> Outcome {
+    editor.insert(kernel, offset, &Source::new("patch", text), &Options::default())
 }
 
 /// The message of the one error.

@@ -9,10 +9,10 @@ fn texts(editor: &CubinEditor) -> Vec<String> {
 
 #[test]
 fn the_instructions_between_close_up() {
-    let mut editor = kernel("sm_90", "MOV R0, R9; MOV R1, R9; MOV R2, R9; EXIT");
+    let mut editor = kernel("sm_90", "MOV R0, R7; MOV R1, R8; MOV R2, R9; EXIT");
     let old = editor.bytes().to_vec();
     editor.move_instruction("k", 0, 0x20).unwrap();
-    assert_eq!(texts(&editor)[..3], ["MOV R1, R9", "MOV R2, R9", "MOV R0, R9"]);
+    assert_eq!(texts(&editor)[..3], ["MOV R1, R8", "MOV R2, R9", "MOV R0, R7"]);
     editor.move_instruction("k", 0x20, 0).unwrap();
     assert!(editor.bytes() == old);
 }

@@ -30,7 +30,7 @@ fn only_the_bytes_asked_for_change() {
         let start = position(&expected, &format!(".text.{}", kernel.trim_start_matches(".text."))) + 0x10;
         expected[start..start + word.len()].copy_from_slice(word);
         replace(&mut editor, kernel, 0x10, text).unwrap();
-        assert_eq!(differences(&expected, editor.bytes()), [], "{name}");
+        assert_eq!(differences(&expected, editor.bytes()), [0; 0], "{name}");
     }
 }
 

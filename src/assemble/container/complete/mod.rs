@@ -81,6 +81,9 @@ impl<'a> Program<'a> {
     }
 
     pub fn complete(&mut self) -> Result {
+        if let Some(&unit) = self.functions().iter().find(|&&unit| self.unit_keys[&self.units[unit].name] != unit) {
+            return Err(Name::new(&*self.units[unit].name).error("{} is defined twice"));
+        }
         self.index()?;
         if self.is_fresh() { self.add_skeleton() } else { self.check_header() }?;
         self.add_functions()?;

@@ -1,7 +1,7 @@
 //! A cubin as `object` reads it.
 
 use asfermi::{Cubin, Target};
-use object::read::elf::{ElfFile, FileHeader, SectionHeader};
+use object::read::elf::{ElfFile, FileHeader, SectionHeader, Sym};
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, RelocationTarget};
 
 use super::Result;
@@ -81,7 +81,7 @@ impl<'a> File<'a> {
                 .any(|start| name.starts_with(start));
             let data = if is_memory || name == ".nv.global" || name == ".nv.merc.nv.global" { &[] } else { data };
             let mut relocations = Vec::new();
-            for (offset, relocation) in section.relocations() {
+            for (offset, relocation) in section.relocations().filter(|_| !name.starts_with(".rel")) {
                 let RelocationTarget::Symbol(symbol) = relocation.target() else { continue };
                 let field = data.get(offset as usize..offset as usize + 4).filter(|_| relocation.has_implicit_addend());
                 let stored = field.filter(|_| !name.starts_with(".text.")).map_or(0, number);
@@ -95,6 +95,8 @@ impl<'a> File<'a> {
         let mut symbols = vec![Symbol::default()];
         for symbol in elf.symbols() {
             let (name, section) = (String::from_utf8_lossy(symbol.name_bytes()?).into_owned(), symbol.section_index());
+            // Textures, samplers and surfaces that are parameters name their kernel's section, but lie nowhere in it.
+            let section = section.filter(|_| !(10..=12).contains(&symbol.elf_symbol().st_type().0));
             symbols.push(Symbol {
                 name,
                 section: section.map_or(0, |index| index.0),
