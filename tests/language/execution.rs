@@ -9,12 +9,14 @@ use super::*;
 fn launch(text: &str, name: &str, launch: &Launch, inputs: &[&[f32]], words: usize, number: Option<i32>) -> Vec<u32> {
     let assembly = run(text, &Options::default());
     assert!(assembly.diagnostics().is_empty(), "{text}\n{}", messages(&assembly));
-    let mut buffers: Vec<Vec<u8>> = inputs.iter().map(|input| input.iter().flat_map(|x| x.to_le_bytes()).collect()).collect();
+    let mut buffers: Vec<Vec<u8>> =
+        inputs.iter().map(|input| input.iter().flat_map(|x| x.to_le_bytes()).collect()).collect();
     buffers.push(vec![0; 4 * words]);
     let mut arguments: Vec<_> = buffers.iter_mut().map(|buffer| Argument::Buffer(buffer)).collect();
     arguments.extend(number.map(Argument::from));
     let cubin = Cubin::parse(assembly.bytes().unwrap()).unwrap();
-    emulator::run(&cubin, name, launch, &mut arguments, &emulator::Options::default()).unwrap_or_else(|fault| panic!("{text}\n{fault}"));
+    emulator::run(&cubin, name, launch, &mut arguments, &emulator::Options::default())
+        .unwrap_or_else(|fault| panic!("{text}\n{fault}"));
     buffers[inputs.len()].as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
 }
 
@@ -86,7 +88,8 @@ fn random_nests_of_blocks_compute_and_reconverge() {
     for _ in 0..40 {
         let statements = block(&mut random, 0, false);
         let mut text = "!SetMasterParser Structured\n!SetInstructionParser Expression\n!Kernel k\n!Param ptr out
-                        !Reg u32 x, t, together\nx = SR_TID.X; x *= 2654435761; together = -1\n".to_string();
+                        !Reg u32 x, t, together\nx = SR_TID.X; x *= 2654435761; together = -1\n"
+            .to_string();
         for statement in statements.chunks(1) {
             write(statement, &mut text);
             text += "VOTE.ANY t, PT, PT; together &= t\n";

@@ -128,6 +128,8 @@ fn what_is_not_one_instruction_is_refused() {
         ("i = p + 1", "is a predicate"),
         ("i = acx", "did you mean `acc`"),
         ("3 = i", "assigned to"),
+        ("p = i < 0x80000000", "too large"),
+        ("a = p ? b : 0x3f800000", "hex"),
         ("p = u < 0xfffff", "20 bits"),
     ] {
         refuses(&format!("{DECLARATIONS}{statement}"), part);

@@ -12,6 +12,15 @@ pub(super) const SPACES: [&str; 3] = ["global", "shared", "local"];
 /// The name of the uniform pair that holds the descriptor for global memory, from `sm_80` on.
 const DESCRIPTOR: &str = "descriptor";
 
+/// Where in constant bank 0 the driver puts that descriptor.
+fn descriptor_offset(target: Target) -> u32 {
+    match target {
+        _ if target < Target::Sm90 => 0x118,
+        _ if target < Target::Sm100 => 0x208,
+        _ => 0x358,
+    }
+}
+
 /// The space and the address of `space[address]`.
 fn space<'a, 'b>(node: &'b Node<'a>) -> Option<(&'a str, &'b Node<'a>)> {
     let Shape::Index(parts) = &node.shape else { return None };
@@ -62,8 +71,9 @@ impl<'a> Context<'a> {
             _ if target == Target::Sm75 => ("G.E", ".SYS", vec![plain, address.spell(".64")]),
             _ if self.assembler.names.find(DESCRIPTOR).is_none() => {
                 let error = self.error(space, format!("on {target} global memory is reached through a descriptor"));
+                let offset = descriptor_offset(target);
                 return Err(error.with_help(format!(
-                    "declare `!Reg uniform b64 {DESCRIPTOR}`, and load it from the driver's constants"
+                    "start the kernel with `!Reg uniform b64 {DESCRIPTOR}` and `{DESCRIPTOR} = c[0x0][{offset:#x}]`"
                 )));
             }
             _ if target < Target::Sm90 => ("G.E", "", vec![address.spell(".64")]),

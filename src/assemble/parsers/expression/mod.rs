@@ -1,10 +1,13 @@
 //! The instruction parser `Expression`: an assignment becomes the one instruction that does it.
 //!
-//! `select` and `memory` list the texts that could do it, best first. The first that the target encodes exactly is used, so
+//! Its modules list the texts that could do it, best first. The first that the target encodes exactly is used, so
 //! the description alone knows which operands and immediates each instruction takes.
 
+mod functions;
+mod logic;
 mod memory;
 mod operand;
+mod patterns;
 mod select;
 
 use operand::Context;
