@@ -6,10 +6,10 @@ use std::fmt::Write;
 use rustc_hash::FxHashMap;
 
 use super::latency::{self, Dependence, Port};
-use super::program::Program;
+use super::program::{Program, Run};
 use super::timing::{Pair, Walker};
 use crate::assemble::{Unit, UnitKind};
-use crate::isa::roles::{self, Side};
+use crate::isa::roles;
 use crate::isa::{File, Role};
 use crate::source::Span;
 use crate::{Cubin, Diagnostic, Instruction, Schedule, Source, Target};
@@ -17,7 +17,7 @@ use crate::{Cubin, Diagnostic, Instruction, Schedule, Source, Target};
 /// Pairs that lie further apart say nothing about a latency.
 const HORIZON: u32 = 72;
 
-/// Beyond this a distance is listed only if ptxas stalled for it.
+/// Beyond this a distance is listed only if ptxas stalled for as much.
 const LONGEST_LOOSE: u32 = 15;
 
 /// A stall can have a cause that is not modelled, so fewer sightings than this are not believed.
@@ -119,7 +119,7 @@ impl Distances {
                 continue;
             }
             let (before, node) = (&program.nodes[second - 1], &program.nodes[second]);
-            let sets_awaited = (before.sets(Side::Read) | before.sets(Side::Write)) & node.control.wait_mask != 0;
+            let sets_awaited = before.barriers() & node.control.wait_mask != 0;
             let is_busy = recent(program, second).any(|(classes, distance)| self.spacing[&classes] == distance);
             // A read of a result explains a stall better than a write of the same register does.
             let is_rival = |other: &Key| other != key && (other.0 == key.0 || key.0 != Dependence::ReadAfterWrite);
@@ -130,10 +130,15 @@ impl Distances {
         }
     }
 
+    /// The cells that differ from one only in their second class.
+    fn row(&self, key: &Key) -> impl Iterator<Item = (&Key, &Cell)> {
+        self.cells.iter().filter(move |(other, _)| (other.0, other.1, other.2) == (key.0, key.1, key.2))
+    }
+
     /// Whether ptxas is known to stall for just a cell's distance. A lone witness must agree with a neighbour.
     fn is_exact(&self, key: &Key, cell: &Cell) -> bool {
-        let row = self.cells.iter().filter(|(other, _)| (other.0, other.1, other.2) == (key.0, key.1, key.2));
-        let agreeing = row.filter(|(_, other)| other.distance == cell.distance).map(|(_, other)| other.witnesses);
+        let agreeing =
+            self.row(key).filter(|(_, other)| other.distance == cell.distance).map(|(_, other)| other.witnesses);
         cell.witnesses > 0 && agreeing.sum::<u32>() >= WITNESSES
     }
 
@@ -141,7 +146,11 @@ impl Distances {
     pub fn table(&self, with_examples: bool) -> String {
         let classes = roles::classes(self.target);
         let (mut text, mut last) = (String::new(), None);
-        let listed = self.cells.iter().filter(|(key, cell)| self.is_exact(key, cell) || cell.distance <= LONGEST_LOOSE);
+        let is_telling = |&(key, cell): &(&Key, &Cell)| {
+            let mut longer = self.row(key).filter(|(_, other)| other.distance >= cell.distance);
+            cell.distance <= LONGEST_LOOSE || longer.any(|(key, other)| self.is_exact(key, other))
+        };
+        let listed = self.cells.iter().filter(is_telling);
         for (&(dependence, file, from, to), cell) in listed {
             if last.is_none_or(|last: (_, _, _)| (last.0, last.1) != (dependence, file)) {
                 let _ = write!(text, "\n\n{} {}", dependence.name(), file.prefix());
@@ -214,8 +223,7 @@ pub fn check_function(cubin: &Cubin, changed: &[u8], name: &str) -> Vec<Diagnost
 pub fn registers(instruction: &Instruction) -> Option<[Vec<String>; 2]> {
     let mut names = [Vec::new(), Vec::new()];
     instruction.accesses(|access| {
-        let run = super::program::Run::from(access);
-        let all = || run.numbers().map(|number| format!("{}{number}", run.first.file.prefix()));
+        let all = || Run::from(access).registers().map(|register| register.to_string());
         names[0].extend(all().filter(|_| access.role != Role::Write));
         names[1].extend(all().filter(|_| access.role != Role::Read));
     });

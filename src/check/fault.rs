@@ -21,11 +21,10 @@ pub(super) enum Fault {
         distance: u32,
         latency: Latency,
     },
-    /// Nothing waits between them for any of the barriers in `cover`, the last of which `setter` set.
+    /// Nothing waits between them for any of the barriers in `cover`.
     Unawaited {
         clash: Clash,
         cover: u8,
-        setter: usize,
     },
     /// A result may still be on its way when the second instruction leads to code that cannot be seen.
     Escapes {
@@ -44,7 +43,7 @@ pub(super) enum Fault {
         register: Register,
         slot: u8,
     },
-    /// A warpgroup's matrix product uses a register that was written with no `WARPGROUP.ARRIVE` since.
+    /// A warpgroup's matrix product adds to a register that was written with no `WARPGROUP.ARRIVE` since.
     Unfenced {
         clash: Clash,
     },
@@ -62,9 +61,11 @@ pub(super) enum Fault {
         at: usize,
         run: Run,
     },
+    /// Compilers too read registers that hold nothing yet, but not as an address that is sure to be used.
     Unwritten {
         at: usize,
         register: Register,
+        is_address: bool,
     },
     /// Control passes the end of the code, after this instruction if there is any.
     RunsOff {
@@ -109,10 +110,11 @@ impl Fault {
     pub fn is_certain(&self) -> bool {
         match *self {
             Self::TooEarly { distance, latency, .. } => distance < latency.least.into(),
+            Self::Unwritten { is_address, .. } => is_address,
             Self::Escapes { .. }
             | Self::IdleReuse { .. }
             | Self::Uncounted { .. }
-            | Self::Unwritten { .. }
+            | Self::Unfenced { .. }
             | Self::Unknown { .. } => false,
             _ => true,
         }

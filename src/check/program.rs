@@ -7,6 +7,7 @@ use super::latency::{Part, Port};
 use crate::assemble::{Unit, UnitKind};
 use crate::cubin::{Cubin, Kernel};
 use crate::isa::roles::{self, Class, Side};
+use crate::isa::table::{Slot, ones};
 use crate::isa::{Access, File, Register, Role, Word};
 use crate::{Control, Instruction, Target};
 
@@ -73,12 +74,16 @@ impl Run {
     #[inline]
     pub fn signature(self) -> u64 {
         let shift = u32::from(self.first.number) + [0, 36, 57, 50, 0, 0][self.first.file as usize];
-        crate::isa::table::ones(self.count.into()).rotate_left(shift)
+        ones(self.count.into()).rotate_left(shift)
     }
 
     pub fn numbers(self) -> Range<usize> {
         let first = usize::from(self.first.number);
         first..(first + usize::from(self.count)).min(Register::CONSTANT.into())
+    }
+
+    pub fn registers(self) -> impl Iterator<Item = Register> {
+        self.numbers().map(move |number| Register { number: number as u8, ..self.first })
     }
 
     /// The registers that both hold, if there are any.
@@ -88,6 +93,12 @@ impl Run {
         let (start, end) = (ours.start.max(theirs.start), ours.end.min(theirs.end));
         (self.first.file == other.first.file && start < end)
             .then(|| Self { first: Register { number: start as u8, ..self.first }, count: (end - start) as u8 })
+    }
+}
+
+impl From<Register> for Run {
+    fn from(first: Register) -> Self {
+        Self { first, count: 1 }
     }
 }
 
@@ -122,6 +133,18 @@ impl Node {
     pub(super) fn sets(&self, side: Side) -> u8 {
         let barrier = if side == Side::Read { self.control.read_barrier } else { self.control.write_barrier };
         barrier.map_or(0, |barrier| 1 << barrier)
+    }
+
+    /// Both barriers that it sets, as a mask.
+    #[inline]
+    pub(super) fn barriers(&self) -> u8 {
+        self.sets(Side::Read) | self.sets(Side::Write)
+    }
+
+    /// The description of the operand behind a use.
+    #[inline]
+    pub(super) fn slot(&self, slot: Option<u8>) -> Option<&'static Slot> {
+        Some(self.instruction?.slot(slot?.into()).slot())
     }
 
     /// Whether no thread runs both this and an instruction with that guard, if its predicate has not changed.
@@ -208,7 +231,7 @@ impl Program {
         if matches!(run.first.file, File::Barrier | File::Scoreboard) {
             return;
         }
-        let slot = node.instruction.zip(access.slot).map(|(instruction, slot)| instruction.slot(slot.into()).slot());
+        let slot = node.slot(access.slot);
         let is_general = run.first.file == File::General;
         for (side, is_wanted) in [(Side::Read, access.role.reads()), (Side::Write, access.role.writes())] {
             let is_late = node.has(|class| {
@@ -244,12 +267,16 @@ impl Program {
         self.uses(node).iter().filter(move |used| used.side == side)
     }
 
+    #[inline]
+    pub(super) fn overwrites(&self, node: &Node, run: Run) -> bool {
+        node.writes & run.signature() != 0
+            && self.uses_on(node, Side::Write).any(|used| used.run.overlap(run).is_some())
+    }
+
     /// Whether an instruction changes the predicate of a guard.
     #[inline]
     pub(super) fn changes(&self, node: &Node, guard: Option<Guard>) -> bool {
-        let Some(run) = guard.map(|(first, _)| Run { first, count: 1 }) else { return false };
-        node.writes & run.signature() != 0
-            && self.uses_on(node, Side::Write).any(|used| used.run.overlap(run).is_some())
+        guard.is_some_and(|(predicate, _)| self.overwrites(node, predicate.into()))
     }
 
     /// The index of the instruction that starts at an offset.

@@ -7,6 +7,7 @@ use super::scoreboard::{SETTING_CYCLES, WARPGROUP};
 use super::{reuse, schedule};
 use crate::assemble::{Unit, UnitKind};
 use crate::diagnostic::{Severity, shorten};
+use crate::isa::roles::Side;
 use crate::source::Span;
 use crate::{Control, Diagnostic, Syntax};
 
@@ -50,7 +51,7 @@ impl Reporter<'_> {
         };
         match *fault {
             Fault::TooEarly { clash, distance, latency } => self.too_early(start, clash, distance, latency),
-            Fault::Unawaited { clash, cover, setter } => self.unawaited(start, clash, cover, setter),
+            Fault::Unawaited { clash, cover } => self.unawaited(start, clash, cover),
             Fault::Escapes { clash, cover } => {
                 let (register, name) = (clash.register, self.mnemonic(clash.second));
                 let report = start(format!("`{register}` may not have arrived when `{name}` leads to other code"));
@@ -143,7 +144,7 @@ impl Reporter<'_> {
         }
     }
 
-    fn unawaited(&self, start: impl Fn(String) -> Diagnostic, clash: Clash, cover: u8, setter: usize) -> Diagnostic {
+    fn unawaited(&self, start: impl Fn(String) -> Diagnostic, clash: Clash, cover: u8) -> Diagnostic {
         let (register, first) = (clash.register, self.mnemonic(clash.first));
         let report = start(match clash.dependence {
             Dependence::ReadAfterWrite => format!("`{register}` is read with no wait for `{first}` to write it"),
@@ -160,7 +161,11 @@ impl Reporter<'_> {
                 if cover >> WARPGROUP & 1 == 1 { "" } else { ", and end the group's last product with `, gsb0`" };
             return report.with_help(format!("{help}{close}"));
         }
-        if self.program.nodes[clash.second].control.wait_mask & cover != 0 {
+        let (awaited, mut too_close) = (self.program.nodes[clash.second].control.wait_mask & cover, None);
+        self.program.graph.before(clash.second, &mut |earlier| {
+            too_close = too_close.or((self.program.nodes[earlier].barriers() & awaited != 0).then_some(earlier));
+        });
+        if let Some(setter) = too_close {
             let note = format!("the wait comes too soon: a barrier takes {SETTING_CYCLES} cycles to be set");
             return self.raise_stall(report.with_note(note), setter, SETTING_CYCLES);
         }
@@ -170,8 +175,8 @@ impl Reporter<'_> {
     fn add_wait(&self, report: Diagnostic, clash: Clash, cover: u8) -> Diagnostic {
         let (origin, control) = (&self.program.nodes[clash.first], self.program.nodes[clash.second].control);
         let (side, letter) = match clash.dependence {
-            Dependence::WriteAfterRead => (crate::isa::roles::Side::Read, 'R'),
-            _ => (crate::isa::roles::Side::Write, 'W'),
+            Dependence::WriteAfterRead => (Side::Read, 'R'),
+            _ => (Side::Write, 'W'),
         };
         let Some(barrier) = schedule::best_barrier(origin, side, cover) else {
             let first = self.mnemonic(clash.first);

@@ -11,18 +11,13 @@ const REACH: usize = 16;
 
 /// The general registers that an instruction reads through the cache, each with the flag that keeps it there.
 pub(super) fn cached<'a>(program: &'a Program, node: &'a Node) -> impl Iterator<Item = (&'a Use, u128)> {
-    program.uses_on(node, Side::Read).filter_map(|used| {
-        let slot = node.instruction?.slot(used.slot?.into()).slot();
-        Some((used, slot.mask & Control::REUSE)).filter(|(_, flag)| *flag != 0)
-    })
+    program
+        .uses_on(node, Side::Read)
+        .filter_map(|used| Some((used, node.slot(used.slot)?.mask & Control::REUSE)).filter(|(_, flag)| *flag != 0))
 }
 
 pub(super) fn flags(node: &Node) -> u128 {
     node.instruction.map_or(0, |instruction| instruction.word() & Control::REUSE)
-}
-
-pub(super) fn overwrites(program: &Program, node: &Node, used: &Use) -> bool {
-    program.uses_on(node, Side::Write).any(|written| written.run.overlap(used.run).is_some())
 }
 
 /// Reports copies that are read after their register has changed, and copies that nothing reads.
@@ -36,7 +31,7 @@ pub(super) fn check(program: &Program, faults: &mut Vec<Fault>) {
 
 fn follow(program: &Program, first: usize, kept: &Use, flag: u128) -> Option<Fault> {
     let (register, slot) = (kept.run.first, kept.slot?);
-    let mut writer = overwrites(program, &program.nodes[first], kept).then_some(first);
+    let mut writer = program.overwrites(&program.nodes[first], kept.run).then_some(first);
     let mut may_be_lost = false;
     for (second, node) in program.nodes.iter().enumerate().skip(first + 1).take(REACH) {
         let mut rivals = cached(program, node).filter(|rival| rival.1 == flag).map(|(rival, _)| rival.run);
@@ -49,7 +44,7 @@ fn follow(program: &Program, first: usize, kept: &Use, flag: u128) -> Option<Fau
         may_be_lost |= rivals.any(|rival| rival.count > 1 || rival.first.number % 2 == register.number % 2)
             || node.control.yields
             || program.graph.block_of[second] != program.graph.block_of[first];
-        writer = writer.or(overwrites(program, node, kept).then_some(second));
+        writer = writer.or(program.overwrites(node, kept.run).then_some(second));
     }
     Some(Fault::IdleReuse { at: first, register, slot })
 }

@@ -18,7 +18,7 @@ pub(super) struct Pending {
     key: Key,
     /// The instruction that does it.
     pub origin: u32,
-    /// The latest instruction that set a barrier for it.
+    /// The first instruction that set a barrier for it: the same one, or a later one that cannot overtake it.
     pub setter: u32,
     /// By barrier: how many later instructions of its queue have set it again.
     younger: [u8; WARPGROUP as usize + 1],
@@ -29,6 +29,8 @@ pub(super) struct Pending {
 struct Key {
     run: Run,
     is_write: bool,
+    /// Whether it is over once the operands have been read.
+    ends_with_reads: bool,
     queue: u8,
     order: u8,
     guard: Option<Guard>,
@@ -89,7 +91,7 @@ impl Scoreboard {
 
     fn note(&mut self, key: &Key) {
         *if key.is_write { &mut self.writes } else { &mut self.reads } |= key.run.signature();
-        self.guards |= key.guard.map_or(0, |(first, _)| Run { first, count: 1 }.signature());
+        self.guards |= key.guard.map_or(0, |(predicate, _)| Run::from(predicate).signature());
         self.barriers |= key.cover;
         self.has_fresh |= key.fresh != 0;
     }
@@ -146,15 +148,13 @@ impl Scoreboard {
         }
     }
 
-    /// Forgets everything, as after code that cannot be seen.
-    pub fn clear(&mut self) {
-        *self = Self::default();
-    }
-
     /// Takes note of an instruction whose waits are over.
     #[inline]
     pub fn issue(&mut self, program: &Program, index: usize) {
         let node = &program.nodes[index];
+        if program.leaves(index) && node.guard.is_none() {
+            *self = Self::default();
+        }
         if self.has_fresh || node.writes & self.guards != 0 {
             for Pending { key, .. } in &mut self.pending {
                 (key.fresh, key.guard) = (0, key.guard.filter(|_| !program.changes(node, key.guard)));
@@ -180,19 +180,19 @@ impl Scoreboard {
         let unsettled = if node.control.stall < SETTING_CYCLES { !(1 << WARPGROUP) } else { 0 };
         for entry in self.pending.iter_mut().filter(|_| read != 0) {
             let shares_queue = class.queue != 0 && entry.key.queue == class.queue;
-            let cover = match entry.key.is_write {
-                true if class.order != 0 && entry.key.order == class.order => written,
-                false if shares_queue => read,
-                _ => 0,
+            let cover = match () {
+                () if entry.key.ends_with_reads && shares_queue => read,
+                () if entry.key.is_write && class.order != 0 && entry.key.order == class.order => written,
+                () => 0,
             };
             for (barrier, younger) in entry.younger.iter_mut().enumerate() {
                 *younger = younger.saturating_add(u8::from(shares_queue) & (entry.key.cover & read) >> barrier);
             }
-            if cover & !entry.key.cover != 0 {
-                entry.key.fresh |= cover & !entry.key.cover & unsettled;
-                entry.key.cover |= cover;
+            if entry.key.cover == 0 {
                 entry.setter = index as u32;
             }
+            entry.key.fresh |= cover & !entry.key.cover & unsettled;
+            entry.key.cover |= cover;
         }
         self.barriers |= read;
         self.has_fresh |= read & unsettled != 0;
@@ -200,8 +200,10 @@ impl Scoreboard {
         let guard = node.guard.filter(|_| !program.changes(node, node.guard));
         for used in program.uses(node).iter().filter(|used| used.is_late) {
             let (is_write, queue, order) = (used.side == Side::Write, class.queue, class.order);
-            let cover = if is_write { written } else { read };
-            let key = Key { run: used.run, is_write, queue, order, guard, cover, fresh: cover & unsettled };
+            let ends_with_reads = !is_write || (class.tests_address && used.run.first.file == File::Predicate);
+            let cover = if ends_with_reads { read } else { written };
+            let key =
+                Key { run: used.run, is_write, ends_with_reads, queue, order, guard, cover, fresh: cover & unsettled };
             let entry = Pending { key, origin: index as u32, setter: index as u32, younger: Default::default() };
             // An older access in the same line ends no later than this one.
             let is_ordered = if is_write { order != 0 } else { queue != 0 };
@@ -231,7 +233,7 @@ fn clash(program: &Program, index: usize, entry: &Pending) -> Option<Clash> {
         return None;
     }
     let follows_result = class.order != 0 && class.order == key.order;
-    program.uses(node).iter().find_map(|used| {
+    let clashes = program.uses(node).iter().filter_map(|used| {
         let (shared, dependence) = (key.run.overlap(used.run)?, Dependence::of(entry.side(), used.side)?);
         let is_in_order = match dependence {
             Dependence::ReadAfterWrite => {
@@ -242,7 +244,8 @@ fn clash(program: &Program, index: usize, entry: &Pending) -> Option<Clash> {
         };
         let clash = Clash { first: entry.origin as usize, second: index, register: shared.first, dependence };
         (!is_in_order && (used.part == Part::Guard || !node.excludes(key.guard))).then_some(clash)
-    })
+    });
+    clashes.min_by_key(|clash| clash.dependence)
 }
 
 /// Reports registers that are used while a read or a write of them may be pending.
@@ -254,17 +257,14 @@ pub(super) fn check(program: &Program, faults: &mut Vec<Fault>) {
         for index in program.graph.blocks[block].nodes.clone() {
             board.wait(program.nodes[index].control.wait_mask);
             board.take_clashes(program, index, |entry, clash| {
-                found.push(Fault::Unawaited { clash, cover: entry.cover(), setter: entry.setter as usize });
+                found.push(Fault::Unawaited { clash, cover: entry.cover() });
             });
-            if program.leaves(index) {
-                if let Some(entry) = board.pending.iter().find(|entry| entry.key.is_write) {
-                    let (first, register) = (entry.origin as usize, entry.key.run.first);
-                    let clash = Clash { first, second: index, register, dependence: Dependence::ReadAfterWrite };
-                    found.push(Fault::Escapes { clash, cover: entry.cover() });
-                }
-                if program.nodes[index].guard.is_none() {
-                    board.clear();
-                }
+            if let Some(entry) =
+                board.pending.iter().take_while(|_| program.leaves(index)).find(|entry| entry.key.is_write)
+            {
+                let (first, register) = (entry.origin as usize, entry.key.run.first);
+                let clash = Clash { first, second: index, register, dependence: Dependence::ReadAfterWrite };
+                found.push(Fault::Escapes { clash, cover: entry.cover() });
             }
             board.issue(program, index);
         }

@@ -3,7 +3,7 @@
 use super::fault::{Clash, Fault};
 use super::flow::Transfer;
 use super::latency::{Dependence, Part};
-use super::program::{Node, Program, Run};
+use super::program::{Node, Program, Run, Use};
 use crate::Target;
 use crate::assemble::UnitKind;
 use crate::isa::roles::Side;
@@ -61,18 +61,16 @@ struct Registers([[u64; 4]; 4]);
 impl Registers {
     const ALL: Self = Self([[u64::MAX; 4]; 4]);
 
-    /// Adds a run, and gives the first of its registers that is new.
+    /// The first register of a run that it lacks.
     #[inline]
-    fn insert(&mut self, run: Run) -> Option<Register> {
-        let mut new = None;
-        for number in run.numbers().rev() {
-            let word = &mut self.0[run.first.file as usize][number / 64];
-            if *word >> (number % 64) & 1 == 0 {
-                new = Some(Register { number: number as u8, ..run.first });
-            }
-            *word |= 1 << (number % 64);
-        }
-        new
+    fn missing(&self, run: Run) -> Option<Register> {
+        run.registers()
+            .find(|found| self.0[found.file as usize][usize::from(found.number / 64)] >> (found.number % 64) & 1 == 0)
+    }
+
+    #[inline]
+    fn insert(&mut self, run: Run) {
+        run.numbers().for_each(|number| self.0[run.first.file as usize][number / 64] |= 1 << (number % 64));
     }
 
     fn merge(&mut self, other: &Self) -> bool {
@@ -82,53 +80,54 @@ impl Registers {
     }
 }
 
-/// Reports the reads of registers that no path from the start of the kernel writes.
+/// Reports the first read of each register that no path from the start of the kernel writes.
 fn unwritten(program: &Program, reached: &[bool], faults: &mut Vec<Fault>) {
     let graph = &program.graph;
     let mut anywhere = Registers::default();
     if graph.has_unknown_jump {
-        program.uses.iter().filter(|used| used.side == Side::Write).for_each(|used| _ = anywhere.insert(used.run));
+        program.uses.iter().filter(|used| used.side == Side::Write).for_each(|used| anywhere.insert(used.run));
     }
     let mut by_block = vec![Vec::new(); graph.blocks.len()];
     let step = |block: usize, written: &mut Registers| {
         by_block[block].clear();
         written.merge(&anywhere);
-        let mut reported = Registers::default();
         for at in graph.blocks[block].nodes.clone().filter(|_| reached[block]) {
             let node = &program.nodes[at];
             if node.is_unknown() || graph.transfers[at] == Transfer::CallUnknown {
                 *written = Registers::ALL;
             }
-            let is_named = |used: &&super::program::Use| used.slot.is_some() || used.part == Part::Guard;
-            for used in program.uses_on(node, Side::Read).filter(is_named) {
-                let is_missing =
-                    |&number: &usize| written.0[used.run.first.file as usize][number / 64] >> (number % 64) & 1 == 0;
-                let missing = used
-                    .run
-                    .numbers()
-                    .find(is_missing)
-                    .map(|number| Register { number: number as u8, ..used.run.first });
-                let new = missing.and_then(|first| reported.insert(Run { first, count: 1 }));
-                by_block[block].extend(new.map(|register| Fault::Unwritten { at, register }));
+            for used in program.uses_on(node, Side::Read) {
+                let missing = written.missing(used.run).filter(|_| !may_be_unwritten(program, node, used));
+                by_block[block].extend(missing.map(|register| (at, register, *used)));
             }
-            program.uses_on(node, Side::Write).for_each(|used| _ = written.insert(used.run));
+            program.uses_on(node, Side::Write).for_each(|used| written.insert(used.run));
         }
     };
     graph.solve(step, Registers::merge);
     let mut reported = Registers::default();
-    faults.extend(by_block.into_iter().flatten().filter(|fault| match *fault {
-        Fault::Unwritten { register: first, .. } => reported.insert(Run { first, count: 1 }).is_some(),
-        _ => true,
-    }));
+    for (at, register, used) in by_block.into_iter().flatten() {
+        let node = &program.nodes[at];
+        let is_address =
+            node.guard.is_none() && node.slot(used.slot).is_some_and(|slot| slot.bracket > 0 || slot.hidden);
+        faults.extend(reported.missing(register.into()).map(|register| Fault::Unwritten { at, register, is_address }));
+        reported.insert(register.into());
+    }
 }
 
-/// Reports general registers that reach a warpgroup's matrix product with no `WARPGROUP.ARRIVE` after their last write.
+/// Whether a read is one of those with which compilers fill a register piece by piece, or save all the predicates.
+fn may_be_unwritten(program: &Program, node: &Node, used: &Use) -> bool {
+    let merges = ["PRMT", "BFI", "P2R"].iter().any(|mnemonic| node.is(mnemonic));
+    used.part != Part::Guard && (used.slot.is_none() || (merges && program.overwrites(node, used.run)))
+}
+
+/// Reports the sums of a warpgroup's matrix product that have been written with no `WARPGROUP.ARRIVE` since.
 fn unfenced(program: &Program, faults: &mut Vec<Fault>) {
-    if !program.nodes.iter().any(|node| node.has(|class| class.is_warpgroup)) {
+    let is_product = |node: &Node| node.has(|class| class.is_warpgroup);
+    if !program.nodes.iter().any(is_product) {
         return;
     }
     let mut by_block = vec![Vec::new(); program.graph.blocks.len()];
-    // By register, an instruction that has written it since the last fence.
+    // By general register, an instruction that has written it since the last fence.
     let step = |block: usize, writers: &mut Vec<Option<u32>>| {
         by_block[block].clear();
         writers.resize(256, None);
@@ -137,21 +136,15 @@ fn unfenced(program: &Program, faults: &mut Vec<Fault>) {
             if node.has(|class| class.arrives) {
                 writers.fill(None);
             }
-            for used in program.uses(node).iter().filter(|used| used.run.first.file == File::General) {
-                if !node.has(|class| class.is_warpgroup) {
-                    writers[used.run.numbers()]
-                        .iter_mut()
-                        .filter(|_| used.side == Side::Write)
-                        .for_each(|writer| *writer = Some(second as u32));
-                } else if let Some((number, first)) =
-                    used.run.numbers().find_map(|number| Some((number, writers[number]?)))
-                {
-                    let register = Register { number: number as u8, ..used.run.first };
+            for used in program.uses_on(node, Side::Write).filter(|used| used.run.first.file == File::General) {
+                let mut earlier =
+                    used.run.registers().filter_map(|found| Some((found, writers[usize::from(found.number)]?)));
+                if let Some((register, first)) = earlier.next().filter(|_| is_product(node)) {
                     let clash =
                         Clash { first: first as usize, second, register, dependence: Dependence::ReadAfterWrite };
                     by_block[block].push(Fault::Unfenced { clash });
-                    writers.fill(None);
                 }
+                writers[used.run.numbers()].fill((!is_product(node)).then_some(second as u32));
             }
         }
     };

@@ -12,7 +12,7 @@ pub(super) use stalls::longest_stall;
 pub(super) use waits::best_barrier;
 
 use super::fault::{self, Fault};
-use super::program::{Node, Program};
+use super::program::{Node, Program, Use};
 use super::report::Reporter;
 use super::reuse;
 use crate::assemble::{Schedule, Unit, UnitKind};
@@ -56,7 +56,7 @@ pub(crate) fn schedule(target: Target, unit: &mut Unit, mode: Schedule) -> Vec<D
 /// Says whether it cured every hazard that it met. `is_cautious` makes each instruction wait for all before it.
 fn set_controls(program: &mut Program, is_free: &[bool], is_cautious: bool) -> bool {
     for (node, _) in program.nodes.iter_mut().zip(is_free).filter(|(_, is_free)| **is_free) {
-        let wait_mask = if is_cautious || node.class.is_none() { 0x3f } else { 0 };
+        let wait_mask = if (is_cautious || node.class.is_none()) && node.can_wait() { 0x3f } else { 0 };
         node.control = Control { wait_mask, ..Control::CAUTIOUS };
     }
     allocate::allocate(program, is_free, is_cautious);
@@ -84,10 +84,10 @@ fn set_reuse(program: &mut Program, is_free: &[bool]) {
         if !(reuses(node) && reuses(next) && is_straight && runs_alike && node.control.stall <= LONGEST_REUSING_STALL) {
             continue;
         }
-        let is_taken = |&(used, flag): &(&super::program::Use, u128)| {
+        let is_taken = |&(used, flag): &(&Use, u128)| {
             next.reads & used.run.signature() != 0
                 && reuse::cached(program, next).any(|(other, same)| same == flag && other.run == used.run)
-                && !reuse::overwrites(program, node, used)
+                && !program.overwrites(node, used.run)
         };
         let flags = reuse::cached(program, node).filter(is_taken).fold(reuse::flags(node), |all, (_, flag)| all | flag);
         program.nodes[index - 1].instruction = node.instruction.map(|instruction| instruction.with_reuse(flags));
@@ -113,14 +113,21 @@ fn remaining(program: &Program, unit: &Unit, is_free: &[bool]) -> Vec<Diagnostic
 }
 
 impl Node {
-    /// Whether its form lets it set a barrier.
+    /// Whether its form leaves free the bits in which these differ from the cautious ones.
+    fn allows(&self, control: Control) -> bool {
+        let changed = control.place() ^ Control::CAUTIOUS.place();
+        self.instruction.is_some_and(|instruction| instruction.form().mask & changed == 0)
+    }
+
+    fn can_wait(&self) -> bool {
+        self.allows(Control { wait_mask: 0, ..Control::CAUTIOUS })
+    }
+
     fn can_set(&self, side: Side) -> bool {
-        let none = Control::CAUTIOUS;
-        let some = match side {
-            Side::Read => Control { read_barrier: Some(0), ..none },
-            Side::Write => Control { write_barrier: Some(0), ..none },
-        };
-        self.instruction.is_some_and(|instruction| instruction.form().mask & (none.place() ^ some.place()) == 0)
+        self.allows(match side {
+            Side::Read => Control { read_barrier: Some(0), ..Control::CAUTIOUS },
+            Side::Write => Control { write_barrier: Some(0), ..Control::CAUTIOUS },
+        })
     }
 
     fn set_barrier(&mut self, side: Side, barrier: u8) {

@@ -7,7 +7,6 @@ use crate::check::program::{Node, Program};
 use crate::check::reuse;
 use crate::check::scoreboard::{SETTING_CYCLES, counted_wait};
 use crate::check::timing::Walker;
-use crate::isa::roles::Side;
 
 /// An instruction with a reuse flag cannot yield, and one that does not yield cannot stall for more than 11 cycles.
 pub(in crate::check) fn longest_stall(node: &Node) -> u8 {
@@ -20,7 +19,7 @@ pub(super) fn set(program: &mut Program, is_free: &[bool], is_cautious: bool) ->
     for index in (0..program.nodes.len()).filter(|&index| is_free[index]) {
         let node = &program.nodes[index];
         let mut stall = node.class.filter(|_| !is_cautious).map_or(15, |class| class.stall);
-        let barriers = node.sets(Side::Read) | node.sets(Side::Write);
+        let barriers = node.barriers();
         if barriers != 0 {
             program.graph.after(index, &mut |next| {
                 let next = &program.nodes[next];

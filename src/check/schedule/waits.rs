@@ -2,10 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::check::flow::Transfer;
 use crate::check::program::{Node, Program};
 use crate::check::scoreboard::{Pending, Scoreboard};
 use crate::isa::File;
-use crate::isa::roles::Side;
+use crate::isa::roles::{Class, Side};
 
 /// How often the bits are revised for the sake of lines that have their own. Real code needs two or three rounds.
 const MOST_ROUNDS: usize = 12;
@@ -20,46 +21,41 @@ pub(in crate::check) fn best_barrier(origin: &Node, side: Side, cover: u8) -> Op
 }
 
 fn best_mask(program: &Program, entry: &Pending) -> u8 {
-    best_barrier(&program.nodes[entry.origin as usize], entry.side(), entry.cover()).map_or(0, |barrier| 1 << barrier)
+    best_barrier(&program.nodes[entry.setter as usize], entry.side(), entry.cover()).map_or(0, |barrier| 1 << barrier)
 }
 
 /// Says whether every access is ordered.
 pub(super) fn add(program: &mut Program, is_free: &[bool]) -> bool {
-    let mut allowed = FxHashMap::default();
-    for _ in 0..MOST_ROUNDS {
-        let before: Vec<_> = program.nodes.iter().map(|node| node.control).collect();
-        let (waits, unmet) = find(program, is_free);
-        if !unmet.is_empty() {
-            unmet.iter().for_each(|(entry, user)| revise(program, is_free, entry, *user, &mut allowed));
-            if program.nodes.iter().map(|node| node.control).ne(before) {
-                continue;
-            }
+    let (mut allowed, mut rounds) = (FxHashMap::default(), 1..=MOST_ROUNDS);
+    let can_wait: Vec<_> =
+        program.nodes.iter().zip(is_free).map(|(node, &is_free)| is_free && node.can_wait()).collect();
+    loop {
+        let (waits, unmet) = find(program, &can_wait);
+        let mut has_changed = false;
+        if rounds.next().is_some() {
+            unmet.iter().for_each(|(entry, user)| has_changed |= revise(program, is_free, entry, *user, &mut allowed));
         }
-        program.nodes.iter_mut().zip(waits).for_each(|(node, wait_mask)| node.control.wait_mask = wait_mask);
-        return unmet.is_empty();
+        if !has_changed {
+            program.nodes.iter_mut().zip(waits).for_each(|(node, wait_mask)| node.control.wait_mask = wait_mask);
+            return unmet.is_empty();
+        }
     }
-    let (waits, unmet) = find(program, is_free);
-    program.nodes.iter_mut().zip(waits).for_each(|(node, wait_mask)| node.control.wait_mask = wait_mask);
-    unmet.is_empty()
 }
 
 /// Each instruction's wait mask, and the accesses that reach an instruction which cannot wait for them.
 fn find(program: &Program, is_free: &[bool]) -> (Vec<u8>, Vec<(Pending, usize)>) {
     let mut waits: Vec<_> = program.nodes.iter().map(|node| node.control.wait_mask).collect();
-    for (index, node) in
-        program.nodes.iter().enumerate().filter(|(_, node)| node.class.is_none_or(|class| class.awaited.is_some()))
-    {
-        let barriers = node
-            .class
-            .and_then(|class| class.awaited)
-            .map_or(node.sets(Side::Read) | node.sets(Side::Write), |side| node.sets(side));
-        program.graph.after(index, &mut |next| waits[next] |= if is_free[next] { barriers } else { 0 });
+    for (index, node) in program.nodes.iter().enumerate() {
+        let awaited = node.class.map_or(node.barriers(), |class| class.awaited.map_or(0, |side| node.sets(side)));
+        if awaited != 0 {
+            program.graph.after(index, &mut |next| waits[next] |= if is_free[next] { awaited } else { 0 });
+        }
     }
     let mut unmet = vec![Vec::new(); program.graph.blocks.len()];
     let step = |block: usize, board: &mut Scoreboard| {
         unmet[block].clear();
         for index in program.graph.blocks[block].nodes.clone() {
-            let (node, wait) = (&program.nodes[index], &mut waits[index]);
+            let wait = &mut waits[index];
             board.wait(*wait);
             let mut need = |entry: &Pending| {
                 if is_free[index] && entry.cover() & *wait == 0 {
@@ -70,34 +66,10 @@ fn find(program: &Program, is_free: &[bool]) -> (Vec<u8>, Vec<(Pending, usize)>)
                 }
             };
             board.take_clashes(program, index, |entry, _| need(entry));
-            if node.has(|class| class.arrives) {
-                // The fence orders only what has been written by then.
-                let products = program.nodes[index + 1..].iter().zip(index + 1..).take(LONGEST_SEARCH);
-                let products = products.take_while(|(later, _)| !later.has(|class| class.arrives));
-                for (_, product) in products.filter(|(later, _)| later.has(|class| class.is_warpgroup)) {
-                    let is_ordinary =
-                        |entry: &Pending| !program.nodes[entry.origin as usize].has(|class| class.is_warpgroup);
-                    let is_general = |register: crate::isa::Register| register.file == File::General;
-                    board.clone().take_clashes(program, product, |entry, clash| {
-                        if is_free[index] && is_ordinary(entry) && is_general(clash.register) {
-                            need(entry);
-                        }
-                    });
-                }
-            }
-            let is_boundary = program.is_boundary(index);
-            if is_boundary || node.has(|class| class.drains) || node.is("EXIT") {
-                let matters = |entry: &&Pending| {
-                    let is_bulk = program.nodes[entry.origin as usize].has(|class| class.reads_uniform_late);
-                    entry.cover() & 0x3f != 0 && (!node.is("EXIT") || is_bulk && entry.side() == Side::Read)
-                };
-                let is_needed = |entry: &&Pending| is_free[index] || (is_boundary && is_free[entry.origin as usize]);
-                board.pending().iter().filter(matters).filter(is_needed).for_each(&mut need);
+            if !program.nodes[index].has(|class| class.is_fixed) {
+                ordered_by(program, is_free, index, board, need);
             }
             board.wait(*wait);
-            if program.leaves(index) && node.guard.is_none() {
-                board.clear();
-            }
             board.issue(program, index);
         }
     };
@@ -105,15 +77,52 @@ fn find(program: &Program, is_free: &[bool]) -> (Vec<u8>, Vec<(Pending, usize)>)
     (waits, unmet.concat())
 }
 
+/// Visits what must be over before an instruction although that does not name its registers.
+fn ordered_by(program: &Program, is_free: &[bool], index: usize, board: &Scoreboard, mut visit: impl FnMut(&Pending)) {
+    let node = &program.nodes[index];
+    let origin_has = |entry: &Pending, property: fn(&Class) -> bool| program.nodes[entry.origin as usize].has(property);
+    let pending = board.pending().iter().filter(|entry| entry.cover() & 0x3f != 0);
+    if program.is_boundary(index) {
+        pending.filter(|entry| is_free[index] || is_free[entry.origin as usize]).for_each(visit);
+        return;
+    }
+    if !is_free[index] {
+        return;
+    }
+    if node.has(|class| class.drains) {
+        pending.for_each(visit);
+    } else if program.graph.transfers[index] == Transfer::Stop {
+        // Only loads from far away, and reads of general registers, may outlast their thread.
+        let may_outlast = |entry: &Pending| match entry.side() {
+            Side::Write => origin_has(entry, |class| class.is_slow),
+            Side::Read => !origin_has(entry, |class| class.reads_uniform_late),
+        };
+        pending.filter(|entry| !may_outlast(entry)).for_each(visit);
+    } else if node.has(|class| class.arrives) {
+        // The fence passes on to the products after it only what has been written by then.
+        let later = (index + 1..program.nodes.len()).take(LONGEST_SEARCH);
+        let later = later.take_while(|&later| !program.nodes[later].has(|class| class.arrives));
+        let mut board = board.clone();
+        for product in later.filter(|&later| program.nodes[later].has(|class| class.is_warpgroup)) {
+            board.take_clashes(program, product, |entry, clash| {
+                if clash.register.file == File::General && !origin_has(entry, |class| class.is_warpgroup) {
+                    visit(entry);
+                }
+            });
+        }
+    }
+}
+
 /// Orders an access before a line whose bits are fixed: by a wait on an earlier line, or else by having it use a
-/// barrier that is waited for anyway. `allowed` keeps the barriers that still suit each setter.
+/// barrier that is waited for anyway. `allowed` keeps the barriers that still suit each setter. Says whether
+/// it changed anything.
 fn revise(
     program: &mut Program,
     is_free: &[bool],
     entry: &Pending,
     user: usize,
     allowed: &mut FxHashMap<(usize, bool), u8>,
-) {
+) -> bool {
     let setter = entry.setter as usize;
     let (mut hosts, mut awaited) = (Vec::new(), None);
     let (mut work, mut seen) = (vec![(user, program.nodes[user].control.wait_mask)], FxHashSet::default());
@@ -121,7 +130,7 @@ fn revise(
         program.graph.before(index, &mut |earlier| {
             if earlier == setter {
                 awaited = Some(awaited.unwrap_or(0x3f) & mask);
-            } else if is_free[earlier] {
+            } else if is_free[earlier] && program.nodes[earlier].can_wait() {
                 hosts.push(earlier);
             } else if seen.insert(earlier) {
                 work.push((earlier, mask | program.nodes[earlier].control.wait_mask));
@@ -130,12 +139,16 @@ fn revise(
     }
     let Some(awaited) = awaited else {
         let barrier = best_mask(program, entry);
-        return hosts.into_iter().for_each(|host| program.nodes[host].control.wait_mask |= barrier);
+        hosts.retain(|&host| barrier & !program.nodes[host].control.wait_mask != 0);
+        hosts.iter().for_each(|&host| program.nodes[host].control.wait_mask |= barrier);
+        return !hosts.is_empty();
     };
     let side = if program.nodes[setter].sets(entry.side()) == 0 { Side::Write } else { entry.side() };
-    let suits = allowed.entry((setter, side == Side::Write)).or_insert(0x3f);
-    if is_free[setter] && program.nodes[setter].sets(side) != 0 && *suits & awaited != 0 {
-        *suits &= awaited;
-        program.nodes[setter].set_barrier(side, suits.trailing_zeros() as u8);
+    let (old, suits) = (program.nodes[setter].sets(side), allowed.entry((setter, side == Side::Write)).or_insert(0x3f));
+    if !is_free[setter] || old == 0 || *suits & awaited == 0 {
+        return false;
     }
+    *suits &= awaited;
+    program.nodes[setter].set_barrier(side, suits.trailing_zeros() as u8);
+    program.nodes[setter].sets(side) != old
 }

@@ -27,6 +27,7 @@ pub(crate) struct Class {
     pub is_fixed: bool,
     pub is_variable: bool,
     pub reads_uniform_late: bool,
+    pub tests_address: bool,
     pub is_slow: bool,
     /// Numbers for the names of its queue and its order, or 0 for none.
     pub queue: u8,
@@ -74,6 +75,7 @@ impl Class {
             ("fixed", _) => self.is_fixed = true,
             ("variable", _) => self.is_variable = true,
             ("late-uniform", _) => self.reads_uniform_late = true,
+            ("tests-address", _) => self.tests_address = true,
             ("slow", _) => self.is_slow = true,
             ("queue", name) => self.queue = group(name),
             ("order", name) => self.order = group(name),

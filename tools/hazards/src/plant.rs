@@ -188,7 +188,7 @@ fn stale_reuse(run: &[Line]) -> Option<Plant> {
     let result = first.result().filter(|result| result.starts_with('R'))?;
     let takes_it = |line: &Line| {
         line.is_arithmetic()
-            && line.instruction.mnemonic() != "MOV"
+            && !["MOV", "IABS"].contains(&line.instruction.mnemonic())
             && line.operands.get(1).is_some_and(|source| source == result)
     };
     let word = first.with(Control { yields: false, ..first.control })? | REUSE_FIRST;
