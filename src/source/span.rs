@@ -39,9 +39,13 @@ impl Expansion {
 impl Span {
     /// The range is cut to the text, and moved back to whole characters.
     pub(crate) fn new(source: &Source, range: Range<usize>) -> Self {
+        let text = source.text();
         let boundary = |offset: usize| {
-            let offset = offset.min(source.text().len()).min(u32::MAX as usize);
-            (0..=offset).rfind(|&offset| source.text().is_char_boundary(offset)).unwrap_or(0) as u32
+            let mut offset = offset.min(text.len()).min(u32::MAX as usize);
+            while !text.is_char_boundary(offset) {
+                offset -= 1;
+            }
+            offset as u32
         };
         let start = boundary(range.start);
         Self { source: source.clone(), range: start..boundary(range.end).max(start), expansion: None }

@@ -90,6 +90,7 @@ fn hopper() {
             ("p = u < 1000000", "ISETP.LT.U32.AND P4, PT, R12, 1000000, PT"),
             ("p = p || q", "PLOP3.LUT P4, PT, P4, P5, PT, 0xfc, 0x0"),
             ("base = c[0][0x210]", "ULDC UR6, c[0][0x210]"),
+            ("i = c[0][0x210]", "LDC R10, c[0][0x210]"),
             ("base += 1", "UIADD3 UR6, UR6, 1, URZ"),
             ("base = SR_CTAID.X", "S2UR UR6, SR_CTAID.X"),
             ("v = global[wide + 16]", "LDG.E.128 R16, desc[UR4][R22.64+16]"),

@@ -37,6 +37,7 @@ fn a_directive_has_its_line_to_itself() {
     refuses("NOP; !Label a", "a line of its own");
     refuses("!Label a; NOP", "a line of its own");
     refuses("top:\nNOP", "!Label top");
+    refuses("again: NOP", "!Label again");
     refuses("!kernel k", "!Capitalize on");
     refuses("!Lable a", "did you mean `Label`");
 }

@@ -67,6 +67,8 @@ impl Assembler {
         let rest = statement[head.end..].trim_start_matches(|next: char| !matches!(next, '=' | ',' | '&'));
         if name.is_empty() || self.isa.op(&name.to_ascii_uppercase()).is_some() {
             None
+        } else if statement[head.mnemonic.end..].starts_with(':') {
+            Some(error().with_help(format!("a label is written `!Label {name}`, on a line of its own")))
         } else if self.parsers.master.is_none() && matches!(name.as_str(), "if" | "else" | "while" | "break" | "end") {
             Some(error().with_help("blocks need `!SetMasterParser Structured`"))
         } else if self.parsers.instruction.is_none() && rest.starts_with('=') {

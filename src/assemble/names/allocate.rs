@@ -80,6 +80,11 @@ pub(super) fn capacity(target: Target, file: File) -> u32 {
     }
 }
 
+/// The lowest register that a name is given. NVIDIA's compiler leaves `UR0` to `UR3` alone on some targets.
+fn first_free(file: File) -> u32 {
+    if file == File::Uniform { 4 } else { 0 }
+}
+
 impl Assembler {
     /// Keeps names away from registers that are used by number.
     pub(super) fn note_numbered(&mut self, first: Register, count: u32) {
@@ -116,9 +121,9 @@ impl Assembler {
         let Registers { live, usage, .. } = &mut self.names.registers;
         let usage = usage.entry(unit).or_default();
         let is_free = |number| !live.has(file, number) && !usage.numbered.has(file, number);
-        let mut starts = (0..(capacity + 1).saturating_sub(count)).step_by(alignment as usize);
+        let mut starts = (first_free(file)..(capacity + 1).saturating_sub(count)).step_by(alignment as usize);
         let Some(first) = starts.find(|&start| (start..start + count).all(is_free)) else {
-            let free = (0..capacity).filter(|&number| is_free(number)).count();
+            let free = (first_free(file)..capacity).filter(|&number| is_free(number)).count();
             let numbered = (0..capacity).filter(|&number| usage.numbered.has(file, number) && !live.has(file, number));
             let numbered = numbered.map(|number| Register { file, number: number as u8 }.to_string()).collect();
             return Err(self.exhausted(name, file, count, free, numbered));

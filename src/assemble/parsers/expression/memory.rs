@@ -9,6 +9,8 @@ use crate::target::Target;
 
 pub(super) const SPACES: [&str; 3] = ["global", "shared", "local"];
 
+pub(super) const CONSTANT_LOADS: [&str; 4] = ["MOV", "LDC", "ULDC", "LDCU"];
+
 /// The name of the uniform pair that holds the descriptor for global memory, from `sm_80` on.
 const DESCRIPTOR: &str = "descriptor";
 
@@ -44,13 +46,17 @@ impl Address<'_> {
 }
 
 impl<'a> Context<'a> {
+    /// What can copy a constant. From `sm_90` on, NVIDIA's compiler never does it with `MOV`.
+    pub fn constant_loads(&self) -> &'static [&'static str] {
+        &CONSTANT_LOADS[usize::from(self.assembler.target() >= Target::Sm90)..]
+    }
+
     /// The texts for an assignment that loads or stores. `None` for any other.
     pub fn access(&self, left: &Node<'a>, right: &Node<'a>) -> Result<Option<Vec<String>>> {
         if let Some([bank, address]) = constant_parts(right) {
             let (bank, address) = (self.assembler.integer(self.statement, bank)?, self.address(address)?);
             let ((data, size), constant) = (self.data(left)?, format!("c[{bank}]{}", address.spell("")));
-            let moves = if size.is_empty() { &["MOV"][..] } else { &[] };
-            let names = moves.iter().chain(&["LDC", "ULDC", "LDCU"]);
+            let names = self.constant_loads().iter().filter(|&&name| size.is_empty() || name != "MOV");
             return Ok(Some(names.map(|name| format!("{name}{size} {data}, {constant}")).collect()));
         }
         let (is_store, (space, address), data) = match (space(left), space(right)) {

@@ -1,5 +1,6 @@
 //! Tells the kinds of assignment apart, and has the instructions for copies and arithmetic.
 
+use super::memory::CONSTANT_LOADS;
 use super::operand::{Context, Kind, Operand};
 use super::patterns::{Unit, commuted, sides, unsigned};
 use crate::assemble::Result;
@@ -59,8 +60,8 @@ impl<'a> Context<'a> {
                 Unit::Modern => Vec::new(),
             }),
             (Kind::Special, _) => special(&["S2R", "S2UR", "CS2R"], ""),
-            (Kind::Constant, _) if of.bytes > 4 => special(&["LDC", "ULDC", "LDCU"], &format!(".{}", 8 * of.bytes)),
-            (Kind::Constant, _) => special(&["MOV", "LDC", "ULDC", "LDCU"], ""),
+            (Kind::Constant, _) if of.bytes > 4 => special(&CONSTANT_LOADS[1..], &format!(".{}", 8 * of.bytes)),
+            (Kind::Constant, _) => special(self.constant_loads(), ""),
             _ if of.bytes > 4 => Err(self.too_much(whole).with_help("copy the halves, `.lo` and `.hi`")),
             (Kind::Register(_), _) if result.is_uniform() => special(&["UMOV", "R2UR"], ""),
             (_, Some(value)) if value.is_infinite() && source.text != "INF" => {

@@ -100,10 +100,18 @@ fn settled_row(forms: &'static [Form], statement: &Statement<'_>, syntax: Option
             Ok(binding) => return Some(binding).filter(|_| syntax.is_some() || form.reads.is_none()),
             Err(Cause::Shape { .. } | Cause::Modifier(_) | Cause::Suffix { .. }) => {}
             Err(Cause::Sign { atom, .. }) if !statement.atoms[atom].negative => {}
+            // The row demands a sign or a modifier, and no number can supply that.
+            Err(Cause::Combination) if !fixes_numbers(form) => {}
             Err(_) => return None,
         }
     }
     None
+}
+
+/// Whether a row demands a value of its guard or of an operand.
+fn fixes_numbers(form: &Form) -> bool {
+    let guard = if form.guard.is_some() { 7 << form.guard_shift() } else { 0 };
+    form.slots.iter().fold(guard, |mask, slot| mask | slot.bits.mask()) & form.mask != 0
 }
 
 /// Whether a row takes words such as `2D` or `P0`, which makes its shape depend on numbers.
