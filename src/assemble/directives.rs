@@ -93,8 +93,9 @@ const DIRECTIVES: &[Builtin] = &[
 
 /// A directive's name with its `!`, and its arguments.
 pub(super) fn split(directive: Text<'_>) -> (Text<'_>, Text<'_>) {
-    let is_name = |(index, byte): &(usize, u8)| *index == 0 || byte.is_ascii_alphanumeric() || *byte == b'_';
-    let length = directive.bytes().enumerate().take_while(is_name).count();
+    let name = directive.strip_prefix('!').unwrap_or(&directive).trim_ascii_start();
+    let length =
+        directive.len() - name.trim_start_matches(|next: char| next.is_ascii_alphanumeric() || next == '_').len();
     (directive.slice(0..length), directive.slice(length..directive.len()))
 }
 
@@ -104,7 +105,7 @@ pub(super) fn without_semicolon(line: Text<'_>) -> Text<'_> {
 
 pub(super) fn run(assembler: &mut Assembler, directive: Text<'_>) -> Result {
     let (written, rest) = split(directive);
-    let name = written.part(written.strip_prefix('!').unwrap_or(&written));
+    let name = written.part(written.strip_prefix('!').unwrap_or(&written)).trimmed();
     let mut arguments = Arguments::new(written, rest);
     if let Some(custom) = assembler.options.extensions.directives.get(name.as_str()).cloned() {
         custom(assembler, &mut arguments)?;
@@ -167,6 +168,8 @@ fn raw(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
 
 impl Assembler {
     pub(super) fn builtin(&self, name: &str) -> Option<&'static Builtin> {
+        // The original allows a space after the `!`.
+        let name = name.trim_ascii_start();
         let in_any_case =
             || Builtin::all().find(|builtin| self.expander.capitalizes && builtin.name.eq_ignore_ascii_case(name));
         Builtin::named(name).or_else(in_any_case)

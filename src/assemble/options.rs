@@ -41,6 +41,8 @@ pub struct Options {
     pub(crate) index: bool,
     /// Whether the words of a listing are taken from its hex comments, and not from its text.
     pub(crate) listed_words: bool,
+    /// The code that bare code will be patched into, whose registers no name is given.
+    pub(crate) host: Arc<[u8]>,
 }
 
 /// The size of an address, and so the class of the cubin.

@@ -87,8 +87,11 @@ impl<'a> Site<'a> {
     pub fn assemble(&self, source: &Source, options: &Options, address: u64) -> Result<Fragment, Vec<Diagnostic>> {
         let (target, machine) = (self.cubin.target(), Some(self.cubin.machine()));
         let (output, source_map, expand) = (Output::Code, true, false);
-        let assembly =
-            assemble(source, &Options { target, machine, output, address, source_map, expand, ..options.clone() });
+        // A function must also leave alone what its callers keep in registers.
+        let around = self.cubin.functions.iter().filter(|_| !self.function.is_entry).map(|function| function.code);
+        let host = around.chain([self.function.code]).collect::<Vec<_>>().concat().into();
+        let options = Options { target, machine, output, address, source_map, expand, host, ..options.clone() };
+        let assembly = assemble(source, &options);
         let warnings = assembly.diagnostics().to_vec();
         let error = match assembly.units() {
             _ if assembly.bytes().is_none() => return Err(warnings),

@@ -29,6 +29,7 @@ fn comments_are_as_in_c() {
     twins("MOV R0, /* a // b\n c */ R1 // d /* e\nNOP /**/; /*/ */ EXIT", "MOV R0, R1; NOP; EXIT");
     twins("MOV R0, R1 /* a\n b */ @P0 EXIT", "MOV R0, R1; @P0 EXIT");
     twins("!Kernel k /* a */ // b\n/*\n!EndKernel\n*/\nNOP\n!EndKernel;", "NOP");
+    twins("NOP /* a\n*/ !Label b /* c\n*/ BRA /* d\n*/ !b", "NOP; BRA 0x8");
     refuses("NOP /* a", "never closed");
 }
 
@@ -50,6 +51,14 @@ fn labels_belong_to_their_kernel() {
     refuses(&(kernel("a") + "!Kernel b\nBRA !end\n!EndKernel"), "no label or symbol `end`");
     refuses("!Label a\n!Label a", "defined twice");
     refuses("!Label done\nBRA !dnoe", "did you mean `done`");
+}
+
+#[test]
+fn the_originals_odd_spellings_work() {
+    twins(
+        "! Label a\n!Label b\nNOP\n!Label a:\nNOP\n!Label a-b\nNOP\n!Label b-8\nBRA !a:; BRA !a-b; BRA !b-8; BRA !a+8",
+        "NOP; NOP; NOP; BRA 0x8; BRA 0x10; BRA 0x18; BRA 0x8",
+    );
 }
 
 #[test]

@@ -37,6 +37,14 @@ fn a_name_avoids_every_register_that_its_kernel_numbers() {
 }
 
 #[test]
+fn a_patch_avoids_the_registers_of_its_kernel() {
+    let cubin = run(&kernel("LD.64 R0, [R2]\n@P0 EXIT\nEXIT"), &Options::default()).into_bytes().unwrap();
+    let mut editor = asfermi::CubinEditor::new(cubin).unwrap();
+    editor.insert("k", 8, &Source::new("patch", "!Reg u32 t\n!Reg pred p\n@p MOV t, RZ"), &Options::default()).unwrap();
+    assert_eq!(editor.words("k").unwrap()[1].instruction().unwrap().to_string(), "@P1 MOV R3, RZ");
+}
+
+#[test]
 fn a_scope_frees_its_registers() {
     twins("!Reg u32 a\n!Scope\n!Reg u32 a\nMOV a, RZ\n!EndScope\n!Reg u32 b\nMOV b, a", "MOV R1, RZ; MOV R1, R0");
     twins("!BeginUnroll 2\n!Reg u32 t\nMOV t, RZ\n!EndUnroll", "MOV R0, RZ; MOV R0, RZ");

@@ -48,6 +48,14 @@ impl Fixup {
         self.unusual.as_ref().map_or(self.span.text().as_bytes(), |unusual| &unusual.name)
     }
 
+    /// The label that the name and its addend spell together, as `!loop-1` does after `!Label loop-1`, and that addend.
+    fn literal<'a>(&self, labels: &'a Labels) -> Option<(&'a Label, i64)> {
+        let Referent::Name { addend: addend @ (..0 | 1..), .. } = self.reference.referent else { return None };
+        let rest = &self.span.source().text().as_bytes()[self.span.range().end..];
+        let digits = rest.iter().skip(1).take_while(|byte| byte.is_ascii_alphanumeric()).count();
+        Some((labels.get([self.name(), rest.get(..=digits)?].concat().as_slice())?, addend))
+    }
+
     fn is_relative(&self) -> bool {
         let slot = self.instruction.slot(self.reference.slot.into()).slot();
         slot.pcrel || matches!(slot.kind, Kind::Relative)
@@ -144,7 +152,8 @@ impl Assembler {
             }
             // Half of an address is known only to the loader, so it needs a relocation.
             let is_half = !matches!(reference.referent, Referent::Name { part: Part::Whole, .. });
-            let target = match (reference.referent, private.as_ref().or_else(|| unit.labels.get(name))) {
+            let (literal, addend) = fixup.literal(&unit.labels).filter(|_| private.is_none()).unzip();
+            let target = match (reference.referent, private.as_ref().or(literal).or_else(|| unit.labels.get(name))) {
                 (Referent::Address(address), _) => {
                     if let Some(moved) = open.moved.take_if(|_| fixup.is_relative()) {
                         self.report(stale_target(fixup.span.clone(), moved));
@@ -152,7 +161,7 @@ impl Assembler {
                     address
                 }
                 (_, Some(label)) if !is_half || self.options.output == Output::Code => {
-                    unit.address.wrapping_add(label.offset.into()) as i64
+                    (unit.address.wrapping_add(label.offset.into()) as i64).wrapping_sub(addend.unwrap_or(0))
                 }
                 (_, None) if fixup.is_relative() && name == unit.name => 0,
                 // A parser's own label is missing because of an error that has been reported.

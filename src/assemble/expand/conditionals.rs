@@ -72,7 +72,7 @@ fn branch(
         let error = directive.error(format!("`{directive}` cannot follow `!Else`"));
         return Err(error.with_related(conditional.opener.clone(), "both belong to this `!If`"));
     }
-    conditional.in_else = directive.eq_ignore_ascii_case("!Else");
+    conditional.in_else = directive[1..].trim_start().eq_ignore_ascii_case("Else");
     if conditional.in_else { arguments.finish().map(|()| wanted) } else { Ok(wanted && holds(assembler, arguments)?) }
 }
 

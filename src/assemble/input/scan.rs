@@ -5,9 +5,10 @@ use std::ops::Range;
 use memchr::{memchr, memchr2, memchr3};
 use wide::u8x16;
 
+use crate::assemble::Builtin;
 use crate::assemble::arguments::skip_quote;
 
-/// A line of a file. As in C, a block comment that holds line breaks does not end it.
+/// A line of a file. As in C, a block comment that holds line breaks does not end it, except beside a directive.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scanned {
     /// Where the line starts.
@@ -81,12 +82,15 @@ pub(crate) fn blank_comments(text: &str, line: &Scanned) -> String {
 /// Visits the trimmed pieces between a line's comments. Gives the next line's start, and any comment left open.
 #[inline]
 fn pieces(bytes: &[u8], start: usize, mut visit: impl FnMut(Range<usize>)) -> (usize, Option<usize>) {
+    let mut first = None;
     let mut visit = |piece: Range<usize>| {
         let start = piece.end - bytes[piece.clone()].trim_ascii_start().len();
         let length = bytes[start..piece.end].trim_ascii_end().len();
         if length > 0 {
             visit(start..start + length);
+            first = first.or(Some(bytes[start]));
         }
+        first
     };
     let after_break = |end: usize| bytes.len().min(end + 1 + usize::from(bytes[end..].starts_with(b"\r\n")));
     let (mut piece, mut at) = (start, start);
@@ -105,14 +109,29 @@ fn pieces(bytes: &[u8], start: usize, mut visit: impl FnMut(Range<usize>)) -> (u
                 return (after_break(end), None);
             }
             Some(b'*') => {
-                visit(piece..stop);
+                let first = visit(piece..stop);
                 let Some(length) = comment_length(&bytes[stop + 2..]) else { return (bytes.len(), Some(stop)) };
                 at = stop + 2 + length;
                 piece = at;
+                if first.is_some_and(|first| first == b'!' || starts_directive(&bytes[at..]))
+                    && memchr2(b'\n', b'\r', &bytes[stop..at]).is_some()
+                {
+                    return (at, None);
+                }
             }
             _ => at = stop + 1,
         }
     }
+}
+
+fn starts_directive(bytes: &[u8]) -> bool {
+    let Some(rest) =
+        bytes.iter().position(|byte| !matches!(byte, b' ' | b'\t')).and_then(|start| bytes[start..].strip_prefix(b"!"))
+    else {
+        return false;
+    };
+    let length = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+    str::from_utf8(&rest[..length]).is_ok_and(|name| Builtin::named(name).is_some())
 }
 
 /// `stop`, or the end of the quoted string that holds it.

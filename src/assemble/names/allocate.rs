@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{Hold, Storage, Variable};
 use crate::assemble::{Assembler, Result};
 use crate::diagnostic::{Diagnostic, shorten};
-use crate::isa::{File, Instruction, Register};
+use crate::isa::{File, Instruction, Isa, Register};
 use crate::source::Text;
 use crate::target::Target;
 
@@ -85,6 +85,17 @@ fn first_free(file: File) -> u32 {
     if file == File::Uniform { 4 } else { 0 }
 }
 
+/// The words of some code that are instructions.
+fn instructions(isa: &'static Isa, mut code: &[u8]) -> impl Iterator<Item = Instruction> {
+    let words = std::iter::from_fn(move || {
+        code.first()?;
+        let instruction = isa.decode(code.iter().take(16).rev().fold(0, |word, &byte| word << 8 | u128::from(byte)));
+        code = code.get(instruction.map_or(isa.target().word_size(), |found| found.size())..).unwrap_or_default();
+        Some(instruction)
+    });
+    words.flatten()
+}
+
 impl Assembler {
     /// Keeps names away from registers that are used by number.
     pub(super) fn note_numbered(&mut self, first: Register, count: u32) {
@@ -100,16 +111,10 @@ impl Assembler {
     /// Catches up with the code that came before the unit's first name, which plain source does not pay to follow.
     pub(super) fn start_following(&mut self) {
         if !self.names.is_active() {
-            let mut code = self.code.open.as_ref().map_or(&[][..], |open| &open.unit.code);
-            let mut instructions = Vec::new();
-            while !code.is_empty() {
-                let word = code.iter().take(16).rev().fold(0, |word, &byte| word << 8 | u128::from(byte));
-                let instruction = self.isa.decode(word);
-                code =
-                    code.get(instruction.map_or(self.target().word_size(), |found| found.size())..).unwrap_or_default();
-                instructions.extend(instruction);
-            }
-            instructions.into_iter().for_each(|instruction| self.note_all_numbered(instruction));
+            let own = self.code.open.as_ref().map_or(&[][..], |open| &open.unit.code);
+            let found: Vec<_> =
+                [own, &self.options.host].into_iter().flat_map(|code| instructions(self.isa, code)).collect();
+            found.into_iter().for_each(|instruction| self.note_all_numbered(instruction));
         }
         // Bare code opens with its first instruction, which may be yet to come.
         self.names.unit_has_names = true;

@@ -57,6 +57,7 @@ fn read_type(assembler: &Assembler, arguments: &mut Arguments<'_>, suits: fn(Typ
         let known: Vec<_> = Type::names().filter(|name| Type::named(name, machine).is_some_and(suits)).collect();
         written
             .error(format!("`{}` is not a type that `{}` takes", shorten(&written), arguments.directive()))
+            .with_help("the type comes first, as in `f32 x, y`")
             .with_note(format!("its types are {}", known.join(", ")))
             .with_suggestion(written, known)
     })

@@ -48,6 +48,7 @@ pub(super) fn doubt(instruction: Instruction) -> Option<&'static str> {
 }
 
 /// The number of the barrier that an instruction uses, where it names one.
+#[inline]
 pub(crate) fn barrier(instruction: &Instruction) -> Option<u32> {
     if instruction.mnemonic() != "BAR" {
         return None;

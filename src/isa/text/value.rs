@@ -6,7 +6,7 @@ use crate::isa::File;
 
 /// Whether a byte may be part of a label or symbol that is not in quotes.
 fn is_name(byte: u8) -> bool {
-    is_word(byte) || matches!(byte, b'.' | b'$') || !byte.is_ascii()
+    is_word(byte) || matches!(byte, b'.' | b'$' | b':' | b'#' | b'@' | b'?' | b'\'') || !byte.is_ascii()
 }
 
 impl Reader<'_> {
@@ -234,6 +234,11 @@ impl Reader<'_> {
             }
         } else if self.take(is_name).is_empty() {
             return self.expected("a label or a predicate");
+        }
+        // The original allows a label such as `next-row`.
+        while self.peek() == b'-' && self.ahead(1).is_ascii_alphabetic() && !self.text[start..].starts_with('"') {
+            self.at += 1;
+            self.take(is_name);
         }
         (atom.class, atom.notation, atom.body) = (class::NAME, Notation::Name(part), Cut::new(start, self.at));
         if matches!(self.peek(), b'+' | b'-') && self.ahead(1).is_ascii_digit() {
