@@ -1,0 +1,28 @@
+#!/bin/sh
+# Compiles the cubins here. Usage: regenerate.sh FERMI_COMPILER PTXAS
+# `FERMI_COMPILER IN.ptx OUT.cubin OPTION...` runs NVIDIA's compiler for sm_20 to sm_30, and PTXAS is that of CUDA 12.9.
+set -eu
+fermi=${1:?usage: regenerate.sh FERMI_COMPILER PTXAS}
+ptxas=${2:?usage: regenerate.sh FERMI_COMPILER PTXAS}
+cd "$(dirname "$0")"
+
+for target in sm_20 sm_21 sm_30; do
+    "$fermi" plain.ptx "plain.$target.cubin" "--gpu-name=$target" -m64
+    "$fermi" plain.ptx "plain.$target.32.cubin" "--gpu-name=$target" -m32
+done
+for target in sm_75 sm_80 sm_86 sm_89 sm_90 sm_90a sm_100 sm_100a sm_120 sm_120a; do
+    "$ptxas" plain.ptx -o "plain.$target.cubin" "-arch=$target"
+done
+for target in sm_20 sm_30; do
+    "$fermi" symbols.ptx "symbols.$target.cubin" "--gpu-name=$target"
+done
+"$fermi" work.ptx work.sm_30.cubin --gpu-name=sm_30 -m32
+for target in sm_86 sm_90; do
+    "$ptxas" symbols.ptx -o "symbols.$target.cubin" "-arch=$target"
+done
+for target in sm_80 sm_90 sm_120; do
+    for program in branches calls; do
+        "$ptxas" "../../ptx/modern/programs/$program.ptx" -o "$program.$target.cubin" "-arch=$target"
+    done
+done
+"$ptxas" ../../ptx/modern/programs/calls.ptx -o calls.sm_90.object.cubin -arch=sm_90 -c
