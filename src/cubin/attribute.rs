@@ -89,7 +89,7 @@ kinds! {
     0x1b MAXREG_COUNT Half Plain, pub;
     0x1c EXIT_INSTR_OFFSETS Sized Instructions(1), pub;
     0x1d S2RCTAID_INSTR_OFFSETS Sized Instructions(1), pub;
-    0x1e CRS_STACK_SIZE Sized Plain, pub;
+    0x1e CRS_STACK_SIZE Sized Plain;
     0x1f NEED_CNP_WRAPPER Flag Plain;
     0x20 NEED_CNP_PATCH Flag Plain;
     0x21 EXPLICIT_CACHING Flag Plain;
@@ -102,13 +102,13 @@ kinds! {
     0x28 COOP_GROUP_INSTR_OFFSETS Sized Instructions(1), pub;
     0x29 COOP_GROUP_MASK_REGIDS Sized Plain, pub;
     0x2a SW1850030_WAR Flag Plain;
-    0x2b WMMA_USED Flag Plain, pub;
+    0x2b WMMA_USED Flag Plain;
     0x2c HAS_PRE_V10_OBJECT Flag Plain;
     0x2d ATOMF16_EMUL_INSTR_OFFSETS Sized Instructions(1);
     0x2e ATOM16_EMUL_INSTR_REG_MAP Sized Instructions(2);
     0x2f REGCOUNT Sized OfSymbol, pub;
     0x30 SW2393858_WAR Flag Plain;
-    0x31 INT_WARP_WIDE_INSTR_OFFSETS Sized Instructions(1), pub;
+    0x31 INT_WARP_WIDE_INSTR_OFFSETS Sized Instructions(1);
     0x32 SHARED_SCRATCH Sized Plain;
     0x33 STATISTICS Sized Plain;
     0x34 INDIRECT_BRANCH_TARGETS Sized Branches, pub;

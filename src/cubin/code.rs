@@ -28,11 +28,12 @@ pub(crate) fn trades_registers(target: Target, word: u128) -> bool {
 }
 
 /// Tells a function that is as it was disassembled from one that has been edited. Source text holds the result, so
-/// it must never change.
-pub(crate) fn checksum(code: &[u8], counts: [u32; 4]) -> u64 {
+/// it must never change. The counts are of registers, barriers, stack and frame, and the sizes of parameters and shared
+/// memory.
+pub(crate) fn checksum(code: &[u8], counts: [u32; 4], sizes: [u32; 2]) -> u64 {
     let (longs, rest) = code.as_chunks();
     let values = longs.iter().map(|&long| u64::from_le_bytes(long)).chain(rest.iter().map(|&byte| byte.into()));
     values
-        .chain(counts.map(u64::from))
+        .chain(counts.into_iter().chain(sizes).map(u64::from))
         .fold(code.len() as u64, |sum, value| (sum ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29))
 }

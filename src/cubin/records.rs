@@ -174,6 +174,15 @@ impl Header {
         self.ident[2]
     }
 
+    /// Says in the flags of ABI 8 that the file has machine code alone, as nvlink does when an input has no capsule.
+    pub fn deny_capsule(&mut self) {
+        const HAS_CAPSULE: u32 = 2;
+        const CODE_ALONE: u32 = 4;
+        if self.abi() >= 8 {
+            self.flags = self.flags & !HAS_CAPSULE | CODE_ALONE;
+        }
+    }
+
     /// The compute capability times ten, and whether the flags say that the code is for that one chip only.
     pub fn capability(&self) -> (u32, bool) {
         match self.abi() {

@@ -3,17 +3,17 @@
 use std::fmt::Write;
 use std::ops::Range;
 
+use super::Context;
 use super::addresses::Place;
 use super::function::Function;
 use super::labels::push_label;
-use super::{Context, map};
 use crate::assemble::write_string;
 use crate::isa::table::Kind;
 use crate::isa::{Style, Word};
 
-/// The bytes of code in a piece, and in a batch of pieces that are printed side by side.
-const PIECE: usize = 32 << 10;
-const BATCH: usize = 512 << 10;
+/// The bytes of code in a piece, and the pieces that are printed side by side.
+const PIECE: usize = 16 << 10;
+const BATCH: usize = 32;
 
 /// What is printed with the word at some offset.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,41 +61,50 @@ struct Piece<'a> {
     range: Range<usize>,
 }
 
+/// Cuts a function's code between instructions. Empty code is one piece too.
+fn pieces<'a>(context: &'a Context<'a>, function: &'a Function<'a>) -> impl Iterator<Item = Piece<'a>> {
+    let (length, mut next) = (function.kernel.code.len(), Some(0));
+    std::iter::from_fn(move || {
+        let start = next?;
+        let mut ends = (start + PIECE..length).step_by(4);
+        next = ends.find(|&end| context.instruction_at(function.kernel.section, end as u64).is_some());
+        Some(Piece { function, range: start..next.unwrap_or(length) })
+    })
+}
+
 pub(super) fn print<E>(
     context: &Context<'_>,
     functions: &[Function<'_>],
     sink: &mut impl FnMut(&str) -> Result<(), E>,
 ) -> Result<(), E> {
-    let mut flush = |batch: &mut Vec<Piece<'_>>| {
-        let texts = map(batch, context.is_large, |piece| piece.print(context));
-        batch.clear();
-        texts.iter().try_for_each(|text| sink(text))
-    };
-    let (mut batch, mut size) = (Vec::new(), 0);
-    for function in functions {
-        let (length, mut start) = (function.kernel.code.len(), 0);
-        loop {
-            let mut ends = (start + PIECE..length).step_by(4);
-            let end = ends.find(|&end| context.instruction_at(function.kernel.section, end as u64).is_some());
-            batch.push(Piece { function, range: start..end.unwrap_or(length) });
-            size += end.unwrap_or(length) - start;
-            if size >= BATCH {
-                flush(&mut batch)?;
-                size = 0;
-            }
-            let Some(end) = end else { break };
-            start = end;
-        }
+    let pieces: Vec<_> = functions.iter().flat_map(|function| pieces(context, function)).collect();
+    if !context.is_large {
+        let mut text = String::new();
+        pieces.iter().for_each(|piece| piece.print(context, &mut text));
+        return sink(&text);
     }
-    flush(&mut batch)
+    // One batch is written while the next is printed. The two sets of buffers take turns, to spare page faults.
+    let [mut ready, mut filling] = [(); 2].map(|()| vec![String::new(); BATCH]);
+    for batch in pieces.chunks(BATCH).chain([&[][..]]) {
+        rayon::in_place_scope(|scope| {
+            for (piece, text) in batch.iter().zip(&mut filling) {
+                scope.spawn(|_| piece.print(context, text));
+            }
+            ready.iter().try_for_each(|text| sink(text))
+        })?;
+        ready.iter_mut().for_each(String::clear);
+        std::mem::swap(&mut ready, &mut filling);
+    }
+    Ok(())
 }
 
 impl Piece<'_> {
-    fn print(&self, context: &Context<'_>) -> String {
+    fn print(&self, context: &Context<'_>, out: &mut String) {
         let Self { function, ref range } = *self;
         let kernel = function.kernel;
         let directive = if kernel.is_entry { "Kernel" } else { "Function" };
-        let mut text = String::with_capacity(range.len() * 5);
+        // Moved out, since buffers that lie side by side would share a cache line between threads.
+        let mut text = std::mem::take(out);
         if range.start == 0 {
             let _ = write!(text, "\n!{directive} {}\n{}", context.keys.functions[kernel.section].text, function.head);
             self.print_pin(context, &mut text);
@@ -118,7 +127,7 @@ impl Piece<'_> {
             line.print_label(&mut text, notes);
             let _ = writeln!(text, "!End{directive}");
         }
-        text
+        *out = text;
     }
 
     fn print_pin(&self, context: &Context<'_>, text: &mut String) {

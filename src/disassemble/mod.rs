@@ -27,6 +27,7 @@ use layout::Placements;
 use rayon::prelude::*;
 use selection::Selection;
 
+use crate::cubin::{SymbolEntry, elf};
 use crate::{Cubin, Diagnostic, Machine, Syntax, Target};
 
 /// How to [`disassemble`]. Start from the default and set fields.
@@ -78,7 +79,12 @@ pub(crate) fn disassemble_into<E>(
         let context = Context::new(cubin, options)?;
         let planned: Vec<_> =
             cubin.functions.iter().filter(|found| context.selection.has_section(found.section)).collect();
-        let mut functions = map(&planned, context.is_large, |kernel| Function::plan(&context, kernel));
+        let plan = |kernel| Function::plan(&context, kernel);
+        let mut functions: Vec<_> = if context.is_large {
+            planned.into_par_iter().map(plan).collect()
+        } else {
+            planned.into_iter().map(plan).collect()
+        };
 
         let (mut head, mut tail) = (preamble(&context), String::new());
         let print_layout = |placements| layout::print(&context, placements, &functions, &mut head, &mut tail);
@@ -131,6 +137,11 @@ impl<'a> Context<'a> {
         self.cubin.function_in(section).is_some() && self.selection.has_section(section)
     }
 
+    /// Whether a symbol stands for an address in such code. A texture parameter's lies there too, but does not.
+    fn is_code(&self, symbol: &SymbolEntry) -> bool {
+        self.has_code(symbol.section.into()) && !matches!(symbol.kind, elf::TEXTURE | elf::SAMPLER | elf::SURFACE)
+    }
+
     /// Whether a section only shows bytes of another.
     fn is_within(&self, section: usize) -> bool {
         self.placements.as_ref().is_some_and(|placements| placements.is_within(section))
@@ -146,8 +157,4 @@ fn preamble(context: &Context<'_>) -> String {
         let _ = writeln!(text, "!Syntax {}", context.syntax());
     }
     text
-}
-
-fn map<T: Sync, U: Send>(items: &[T], in_parallel: bool, work: impl Fn(&T) -> U + Sync + Send) -> Vec<U> {
-    if in_parallel { items.par_iter().map(work).collect() } else { items.iter().map(work).collect() }
 }

@@ -66,7 +66,7 @@ pub(super) fn push_relocation(context: &Context<'_>, text: &mut String, entry: &
     let section = if is_image { 0 } else { usize::from(symbol.section) };
     match return_address(context, section, addend).filter(|_| symbol.value == 0) {
         Some(place) => labels.push_place(text, section, place),
-        None if context.has_code(section) => labels.push_distance(text, section, symbol.value, addend, "a relocation"),
+        None if context.is_code(&symbol) => labels.push_distance(text, section, symbol.value, addend, "a relocation"),
         None if symbol.value == 0 && addend >= 0 => context.debug.push_offset(text, section, addend as u64),
         None => push_signed(text, addend),
     }
@@ -111,7 +111,7 @@ fn as_operand(
     }
 
     let (mut name, mut place) = (opener.to_owned(), None);
-    if addend != 0 && context.has_code(symbol.section.into()) {
+    if addend != 0 && context.is_code(&symbol) {
         let is_first = function.kernel.symbols.iter().find(|&&index| cubin.symbols[index].entry.value == 0);
         if part == isa::Part::Whole || is_first != Some(&(entry.symbol as usize)) {
             return None;

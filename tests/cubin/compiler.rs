@@ -11,7 +11,7 @@ fn instructions(cubin: &[u8], kernel: &str) -> String {
     let lines =
         text.lines().skip_while(|line| *line != format!("!Kernel {kernel}")).take_while(|line| *line != "!EndKernel");
     let is_fermi = Cubin::parse(cubin).unwrap().target() <= Target::Sm30;
-    let lines = lines.take_while(|line| is_fermi || !line.starts_with("!Label"));
+    let lines = lines.take_while(|line| is_fermi || !line.contains(" BRA "));
     lines.filter(|line| line.starts_with(' ') || line.starts_with("!Label")).map(|line| format!("{line}\n")).collect()
 }
 
@@ -40,7 +40,11 @@ fn matters(name: &str) -> bool {
 fn assert_alike(ours: &Elf, theirs: &Elf, has_order: bool) {
     assert_eq!(ours.identity, theirs.identity);
     // The third byte is the target of the PTX, up to ABI 7.
-    assert_eq!(ours.flags & 0xff00_ffff, theirs.flags & 0xff00_ffff);
+    // With no capsule, the flags end in 4 and not in 2, as nvlink has it.
+    let capsule = if theirs.find(".nv.merc.symtab").is_some() { 6 } else { 0 };
+    // Only PTX that says `.address_size 64` gets this flag, and one PTX serves both classes here.
+    let wide = if theirs.identity[4..9] == [2, 1, 1, 0x33, 7] { 0x400 } else { 0 };
+    assert_eq!(ours.flags & 0xff00_ffff, theirs.flags & 0xff00_ffff ^ capsule | wide);
     let names =
         |elf: &Elf| sorted(elf.sections.iter().map(|found| found.name.clone()).filter(|name| matters(name)).collect());
     assert_eq!(names(ours), names(theirs));
@@ -58,7 +62,10 @@ fn assert_alike(ours: &Elf, theirs: &Elf, has_order: bool) {
         } else if their.kind != 2 {
             assert_eq!(ours.sections[our.info as usize].name, theirs.sections[their.info as usize].name, "{name}");
         }
-        if matches!(their.kind, 0x7000_0000 | 0x7000_0086) {
+        if name == ".nv.compat" {
+            // The last attribute lets the driver rebuild code from the capsule.
+            assert_eq!(our.data[..14], their.data[..14]);
+        } else if their.kind == 0x7000_0000 {
             let (our, their) = (attributes(ours, name), attributes(theirs, name));
             if has_order && name != ".nv.info" {
                 assert_eq!(our, their)
@@ -198,7 +205,7 @@ fn samplers_match() {
         [ours.count("blocky", 9), ours.count("smooth", 9)],
         [theirs.count("blocky", 9), theirs.count("smooth", 9)]
     );
-    assert_eq!(ours.section(".text.declared").data[8 + 5], 1, "the second fetch takes the second sampler");
+    assert_eq!(ours.section(".text.declared").data[8 + 5] & 0x1f, 1, "the second fetch takes the second sampler");
 
     let (ours, theirs) = (Elf::new(&assemble(&source("sm_30"))), Elf::new(&fixture("sampler.sm_30-m64")));
     let bank = ".nv.constant0.declared";

@@ -169,7 +169,8 @@ fn declarations_can_be_changed_and_added() {
         assert_eq!([".nv.shared.full", ".nv.constant0.full", ".nv.constant0.empty"].map(growth), [128, 4, 8], "{name}");
         assert_eq!(["full", "empty", "new"].map(|kernel| read.kernel(kernel).unwrap().parameters.len()), [4, 1, 1]);
         assert_eq!((new.section(".nv.shared.empty").size % 0x400, new.symbol("total").size), (16, 8));
-        assert!(old.sections.iter().zip(&new.sections).all(|(before, after)| before.name == after.name));
+        let kept = old.sections.iter().filter(|section| !section.name.contains("merc"));
+        assert!(kept.zip(&new.sections).all(|(before, after)| before.name == after.name));
         assert!(assemble(&disassemble(&bytes)) == bytes, "{name}");
     }
 }
@@ -202,7 +203,14 @@ fn unsafe_edits_are_refused_with_the_reason() {
 }
 
 #[test]
-fn an_edit_beside_a_capsule_gets_a_warning() {
-    let text = disassemble(&fixture("plain.sm_120"));
-    assert_says(&replace(&text, "!Kernel empty\n", "!Kernel empty\nNOP\n"), false, ".nv.capmerc");
+fn an_edit_drops_the_capsule_that_it_makes_stale() {
+    let cubin = fixture("plain.sm_120");
+    let (old, text) = (Elf::new(&cubin), disassemble(&cubin));
+    for (line, edit) in [("!Kernel empty\n", "!Kernel empty\nNOP\n"), ("!Shared 128", "!Shared 256")] {
+        let new = Elf::new(&assemble(&replace(&text, line, edit)));
+        let names = old.sections.iter().map(|section| &section.name).filter(|name| !name.contains("merc"));
+        assert!(new.sections.iter().map(|section| &section.name).eq(names));
+        // As nvlink marks a cubin that has no capsule.
+        assert_eq!([old.flags, new.flags], [0x600_7802, 0x600_7804]);
+    }
 }

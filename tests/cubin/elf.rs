@@ -188,11 +188,13 @@ impl Elf {
             self.sections.iter().filter(|found| !found.data.is_empty() && found.flags >> 28 == 0).collect();
         filled.sort_by_key(|section| section.offset);
         assert!(filled.windows(2).all(|pair| pair[0].offset + pair[0].size <= pair[1].offset));
+        // CUDA 9 leaves the padding between sections out of a segment's size, and an edit keeps to that.
+        let slack = if self.identity[20] == 91 { 64 } else { 0 };
         for section in filled {
             assert_eq!(section.offset % section.align.max(1), 0, "{}", section.name);
             let covers = |segment: &Segment| {
-                let is_inside =
-                    segment.offset <= section.offset && section.offset + section.size <= segment.offset + segment.size;
+                let is_inside = segment.offset <= section.offset
+                    && section.offset + section.size <= segment.offset + segment.size + slack;
                 is_inside && (segment.flags & 2 != 0) == (section.flags & 1 != 0)
             };
             assert!(

@@ -27,8 +27,10 @@ pub(super) struct Function<'a> {
     pub parts: Vec<(usize, Part, String)>,
     /// The words of data that hold its addresses.
     pub tables: Vec<DataAddress>,
-    /// What its `!RegCount` says.
+    /// What its `!RegCount`, `!Param` and `!Shared` say.
     pub registers: u32,
+    parameter_bytes: u32,
+    shared: u32,
     /// Which counts the header of its section holds.
     pub has_registers: bool,
     pub has_barriers: bool,
@@ -50,6 +52,8 @@ impl<'a> Function<'a> {
             tables: found.data,
             pinned: found.pinned,
             registers: 0,
+            parameter_bytes: 0,
+            shared: 0,
             has_registers: false,
             has_barriers: false,
         };
@@ -117,6 +121,9 @@ impl<'a> Function<'a> {
             let reserved = if part == Part::Shared && size >= reserved { reserved } else { 0 };
             push_option(&mut options, "reserved", reserved);
             let _ = writeln!(self.head, "!{directive} {}", size - reserved);
+            if part == Part::Shared {
+                self.shared = (size - reserved) as u32;
+            }
             self.parts.push((section, part, options));
         }
     }
@@ -141,9 +148,10 @@ impl<'a> Function<'a> {
                 _ => writeln!(self.head, "!{directive} {count}"),
             };
         }
+        let sizes = [self.parameter_bytes, self.shared];
         let words = [(self.has_registers, " registers"), (self.has_barriers, " barriers")];
         let mut options: String = words.into_iter().filter_map(|(has, word)| has.then_some(word)).collect();
-        let _ = write!(options, " end=E{} checksum={:#x}", kernel.section, code::checksum(kernel.code, counts));
+        let _ = write!(options, " end=E{} checksum={:#x}", kernel.section, code::checksum(kernel.code, counts, sizes));
         self.parts.push((kernel.section, Part::Code, options));
     }
 

@@ -47,6 +47,9 @@ impl Function<'_> {
             push_option(&mut self.head, "pointee", parameter.pointee);
             let _ = writeln!(self.head, " // c[0x0][{:#x}]", kernel.parameter_base + parameter.offset);
         }
+        if is_declared && alignments.is_some() {
+            self.parameter_bytes = parameter_bytes(&kernel.parameters);
+        }
         self.parts.extend(bank.filter(|_| derives).map(|bank| (bank, Part::Parameters, String::new())));
         derives
     }

@@ -75,7 +75,10 @@ pub(super) fn print<'a>(
 impl<'a> Printer<'a, '_> {
     fn header(&mut self) {
         let (context, text) = (self.context, &mut *self.text);
-        let (header, usual) = (context.cubin.header, Header::new(context.cubin.machine()));
+        let (mut header, usual) = (context.cubin.header, Header::new(context.cubin.machine()));
+        if !context.selection.is_whole() {
+            header.deny_capsule();
+        }
         text.push_str(
             "\n// The layout of the file. It follows edits of the code above, and seldom needs any itself.\n!Cubin ",
         );
@@ -292,7 +295,7 @@ impl<'a> Printer<'a, '_> {
                     .get(offset..)
                     .and_then(<[u8]>::first_chunk)
                     .map(|&word| u32::from_le_bytes(word));
-                if let Some(word @ 1..) = word.filter(|_| self.context.has_code(symbol.section.into())) {
+                if let Some(word @ 1..) = word.filter(|_| self.context.is_code(&symbol)) {
                     let mut text = String::new();
                     self.labels.push_distance(
                         &mut text,

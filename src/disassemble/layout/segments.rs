@@ -64,9 +64,17 @@ fn run<'a>(context: &Context<'_>, placed: &'a [usize], segment: &Segment, budget
         (segment.flags & elf::SEGMENT_WRITE != 0, segment.offset.saturating_add(segment.file_size));
     let belongs = |section: &usize| {
         let header = header(section);
-        let is_inside = header.offset + header.file_size() <= end || (is_writable && header.takes_no_room());
         let is_loaded = (header.is_allocated() || header.size > 0) && header.flags & elf::IN_CAPSULE == 0;
-        is_inside && is_loaded && header.is_writable() == is_writable
+        is_loaded && header.is_writable() == is_writable
+    };
+    let mut total = 0;
+    let fits = |section: &&usize| {
+        let header = header(section);
+        total += header.file_size();
+        // CUDA 9 adds the sizes up and forgets the padding between them.
+        let is_inside =
+            header.offset + header.file_size() <= end || (header.is_allocated() && total <= segment.file_size);
+        is_inside && belongs(section)
     };
     let rest = &placed[placed.partition_point(|section| header(section).offset < segment.offset)..];
     let rest = &rest[..rest.len().min(*budget)];
@@ -74,7 +82,7 @@ fn run<'a>(context: &Context<'_>, placed: &'a [usize], segment: &Segment, budget
         rest.iter().take_while(|section| header(section).offset == segment.offset && !belongs(section)).count();
     let rest = &rest[skipped..];
     let starts_there = rest.first().is_some_and(|first| header(first).offset == segment.offset);
-    let length = if starts_there { rest.iter().take_while(|section| belongs(section)).count() } else { 0 };
+    let length = if starts_there { rest.iter().take_while(fits).count() } else { 0 };
     *budget -= skipped + length;
     &rest[..length]
 }

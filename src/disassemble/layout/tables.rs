@@ -77,7 +77,7 @@ impl<'a> Printer<'a, '_> {
             self.text.push_str(" section=");
             context.push_section(self.text, entry.section.into());
         }
-        let is_code = follows_code && context.has_code(section);
+        let is_code = follows_code && context.is_code(&entry);
         let home = context.cubin.sections.get(section).filter(|_| self.parts.contains_key(&section));
         let is_all = entry.value == 0 && entry.size != 0 && home.is_some_and(|home| home.header.size == entry.size);
         for (key, from, number) in [(" value=", 0, entry.value), (" size=", entry.value, entry.size)] {

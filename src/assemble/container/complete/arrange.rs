@@ -7,6 +7,11 @@ use crate::cubin::{Segment, bank_of, elf};
 use crate::diagnostic::Diagnostic;
 use crate::target::Target;
 
+// The flags of segments.
+const READ: u32 = 4;
+const EXECUTE: u32 = 5;
+const WRITE: u32 = 6;
+
 /// The order of sections in a file.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Group {
@@ -21,7 +26,7 @@ enum Group {
     Code,
     Initialised,
     Reserved,
-    /// From `sm_90` on, the compiler puts constant bank 0 last.
+    /// From `sm_90` on, the compiler puts constant bank 0 last, unless it holds handles.
     LateParameters,
 }
 
@@ -66,11 +71,34 @@ impl Program<'_> {
             return self.arrange_all();
         }
         self.layout.pieces.sort_by_key(|piece| piece.placement.order);
+        if self.needs.iter().any(|needs| needs.is_edited) {
+            self.drop_capsule()?;
+        }
         if self.listed == self.layout.sections.len() { Ok(()) } else { self.insert_added() }
     }
 
+    /// The capsule describes the code as it was, and a driver may rebuild code from it. Its sections come last.
+    fn drop_capsule(&mut self) -> Result {
+        let is_in_capsule = |section: &&Section| section.header.flags & elf::IN_CAPSULE != 0;
+        let kept = self.listed - self.layout.sections[..self.listed].iter().rev().take_while(is_in_capsule).count();
+        if let Some(stray) = self.layout.sections[..kept].iter().find(|section| section.header.kind == elf::CAPSULE) {
+            let error =
+                stray.key.error("{} describes the code before the edit, and cannot be left out where it stands");
+            return Err(error.with_help("`asfermi dis --kernel` gives a layout without it"));
+        }
+        if kept == self.listed {
+            return Ok(());
+        }
+        self.layout.sections.drain(kept..self.listed);
+        self.layout.pieces.retain(|piece| !matches!(piece.item, Item::Section(section) if section >= kept));
+        self.layout.header.deny_capsule();
+        self.listed = kept;
+        self.index()
+    }
+
     fn arrange_all(&mut self) -> Result {
-        let (layout, is_late) = (&mut self.layout, self.target >= Target::Sm90);
+        let is_recent = self.target >= Target::Sm90;
+        let (layout, is_late) = (&mut self.layout, is_recent && self.needs.iter().all(|needs| needs.handles_end == 0));
         layout.sections.sort_by_cached_key(|section| Group::of(section, is_late));
         layout.symbols.sort_by_key(|symbol| symbol.entry.binding == elf::BIND_GLOBAL);
         let first_global = layout.symbols.partition_point(|symbol| symbol.entry.binding != elf::BIND_GLOBAL);
@@ -81,7 +109,7 @@ impl Program<'_> {
             (0..layout.sections.len()).map(Item::Section).chain([Item::SectionTable]).map(Piece::new).collect();
         if !self.is_relocatable() {
             self.layout.pieces.push(Piece::new(Item::SegmentTable));
-            self.make_segments(is_late);
+            self.make_segments(is_recent);
         }
         self.index()
     }
@@ -128,23 +156,20 @@ impl Program<'_> {
         if !self.layout.segments.is_empty()
             && self.layout.sections[added].iter().any(|added| added.header.is_allocated())
         {
-            self.make_segments(is_late);
+            self.make_segments(self.layout.segments[0].segment.flags == READ);
         }
         Ok(())
     }
 
-    /// With `is_late`, as the compiler has it from `sm_90` on, only code is executable.
-    fn make_segments(&mut self, is_late: bool) {
-        const READ: u32 = 4;
-        const EXECUTE: u32 = 5;
-        const WRITE: u32 = 6;
+    /// With `is_strict`, as the compiler has it from `sm_90` on, only code is executable.
+    fn make_segments(&mut self, is_strict: bool) {
         let align = self.address_size();
         let row = |kind, flags, covers| SegmentRow {
             segment: Segment { kind, flags, align, ..Segment::default() },
             covers,
             ..SegmentRow::default()
         };
-        let plain = if is_late { READ } else { EXECUTE };
+        let plain = if is_strict { READ } else { EXECUTE };
         let flags = |section: &Section| match section.header {
             header if header.is_writable() => WRITE,
             header if header.is_code() => EXECUTE,
@@ -157,7 +182,7 @@ impl Program<'_> {
             row(elf::LOAD, flags(run[0]), Covers::Sections(run[0].key.clone(), run[run.len() - 1].key.clone()))
         }));
         if !self.target.is_fermi() {
-            rows.insert(if is_late { 1 } else { rows.len() }, row(elf::LOAD, plain, Covers::SegmentTable));
+            rows.insert(if is_strict { 1 } else { rows.len() }, row(elf::LOAD, plain, Covers::SegmentTable));
         } else if !loaded.iter().any(|section| section.header.is_writable()) {
             rows.push(row(elf::LOAD, WRITE, Covers::Nothing));
         }

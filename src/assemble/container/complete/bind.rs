@@ -51,6 +51,8 @@ impl Program<'_> {
                     self.diagnostics.push(error);
                 }
             }
+            self.needs[unit].callees.sort_unstable();
+            self.needs[unit].callees.dedup();
             self.check_samplers(unit, &own);
             self.units[unit].symbols = uses;
             images.push(own);
@@ -71,7 +73,7 @@ impl Program<'_> {
         if matches!(kind, elf::TEXTURE | elf::SURFACE | elf::SAMPLER) {
             return self.bind_image(unit, used, kind, images);
         }
-        if kind == elf::FUNCTION && !self.needs[unit].callees.contains(&used.name) {
+        if kind == elf::FUNCTION {
             self.needs[unit].callees.push(used.name.clone());
         }
         match (bank, &symbol.value, used.bank_slot()) {

@@ -2,9 +2,9 @@
 
 use super::super::layout::{Content, Value};
 use super::Program;
+use crate::cubin::derived::parameter_bytes;
 use crate::cubin::parts::Part;
-use crate::cubin::{code, conventions, elf};
-use crate::diagnostic::Diagnostic;
+use crate::cubin::{code, conventions};
 
 #[derive(Clone, Default)]
 pub(in super::super) struct Needs {
@@ -29,9 +29,7 @@ const CALLER_REGISTERS: u32 = 24;
 
 impl Program<'_> {
     pub(super) fn count_needs(&mut self) {
-        let units = self.functions();
-        units.iter().for_each(|&unit| self.count_own(unit));
-        self.warn_of_capsule(&units);
+        self.functions().into_iter().for_each(|unit| self.count_own(unit));
         // The linker does the rest for an object.
         if !self.is_relocatable() && self.needs.iter().any(|needs| needs.is_edited) {
             let callers = self.callers();
@@ -47,9 +45,10 @@ impl Program<'_> {
             _ => None,
         };
         let counts = [declared.registers, declared.barriers, declared.stack, declared.frame];
+        let sizes = [parameter_bytes(&declared.parameters), declared.shared.as_ref().map_or(0, |(size, _)| *size)];
         // From `sm_75` on, local memory is always in the frame.
         let in_frame = declared.local.as_ref().filter(|_| !target.is_fermi() && self.part(Part::Local, unit).is_none());
-        let is_edited = in_frame.is_some() || checksum.is_none_or(|sum| sum != code::checksum(code, counts));
+        let is_edited = in_frame.is_some() || checksum.is_none_or(|sum| sum != code::checksum(code, counts, sizes));
         let [mut registers, mut barriers, mut stack, mut frame] = counts;
         if is_edited {
             // Warps that trade registers name more than the launch gives each of them.
@@ -72,22 +71,6 @@ impl Program<'_> {
         {
             let error = pin.refuse(format!("the code now has {size:#x} bytes"), self.units[unit].span.clone());
             self.diagnostics.push(error);
-        }
-    }
-
-    fn warn_of_capsule(&mut self, units: &[usize]) {
-        let has_capsule = self.layout.sections.iter().any(|section| section.header.kind == elf::CAPSULE);
-        let edited = units.iter().find(|&&unit| self.needs[unit].is_edited && !self.needs[unit].is_new);
-        if let Some(&unit) = edited.filter(|_| has_capsule) {
-            let warning =
-                Diagnostic::warning("this code is edited, and the `.nv.capmerc` sections still describe the old code")
-                    .with_note(
-                        "a driver that rebuilds code from them would drop the edit; whether any does is not known",
-                    )
-                    .with_help(
-                        "check on the GPU that the edit takes effect; `asfermi dis --kernel` leaves those sections out",
-                    );
-            self.diagnostics.push(warning.at(self.units[unit].span.clone()));
         }
     }
 
@@ -145,7 +128,7 @@ impl Program<'_> {
             let depth = self.needs[callee].stack.max(self.needs[callee].frame);
             for &index in &callers[callee] {
                 let caller = &mut self.needs[index];
-                if caller.is_edited || index == self.units.len() {
+                if caller.is_edited {
                     caller.stack = caller.stack.max(caller.frame.saturating_add(depth));
                 }
                 waiting[index] -= 1;

@@ -81,7 +81,8 @@ impl Program<'_> {
         let header = &mut self.layout.header;
         if target >= Target::Sm100 {
             header.ident[1..3].copy_from_slice(&[0x41, 8]);
-            header.flags = capability << 8 | u32::from(target.is_specific()) << 3 | 2;
+            header.flags = capability << 8 | u32::from(target.is_specific()) << 3;
+            header.deny_capsule();
         } else {
             let wide = if header.machine == Machine::Bits64 { 0x400 } else { 0 };
             let virtual_target = if target == Target::Sm21 { 20 } else { capability };
@@ -111,8 +112,9 @@ impl Program<'_> {
         self.layout.note = Value::section(&versions.name);
         self.add_section(versions)?;
 
-        // The class of instructions, the tensor instructions in use, and whether the driver may rebuild the code.
-        let rows = [(2, 1), (5, 5), (3, 0), (6, 1)];
+        // The class of instructions, the tensor instructions in use, and whether the driver may rebuild the code
+        // from a capsule.
+        let rows = [(2, 1), (5, 5), (3, 0), (6, 0)];
         let rows = rows.map(|(code, value)| AttributeRow { format: Format::Byte, ..AttributeRow::of(code, [value]) });
         let compatibility =
             Section::new(".nv.compat".into(), header(elf::COMPAT, 0, 4), Content::Attributes(rows.into()));
