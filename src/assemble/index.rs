@@ -111,10 +111,6 @@ impl Definition {
         matches!(self.kind, NameKind::Define | NameKind::MacroParameter | NameKind::LoopVariable)
     }
 
-    fn is_known_at(&self, file: &Source, offset: usize) -> bool {
-        self.extent.as_ref().is_none_or(|extent| self.span.source() == file && extent.contains(&offset))
-    }
-
     /// Whether it is a macro whose lines hold a place.
     fn holds(&self, file: &Source, offset: usize) -> bool {
         let inside = |end: &Span| (self.span.range().start..end.range().start).contains(&offset);
@@ -130,32 +126,60 @@ impl Index {
         }
         let macros: Vec<_> = self.definitions.iter().filter(|definition| definition.kind == NameKind::Macro).collect();
         for file in files.filter(|_| !by_name.is_empty()) {
+            let mut sweeps = FxHashMap::default();
             visit_names(file, |name, before, offset| {
-                let Some(candidates) = by_name.get(name) else { return };
+                let Some((&name, candidates)) = by_name.get_key_value(name) else { return };
                 let span = Span::new(file, offset..offset + name.len());
                 if self.defined.contains(&span) {
                     return;
                 }
-                let suited = candidates.iter().map(|&number| (number, &self.definitions[number]));
-                let suited = suited.filter(|(_, definition)| definition.suits(before));
-                let known = suited.clone().filter(|(_, definition)| definition.is_known_at(file, offset));
-                let innermost = known.max_by_key(|(number, definition)| {
+                let suited = |&number: &usize| {
+                    Some((number, &self.definitions[number])).filter(|(_, definition)| definition.suits(before))
+                };
+                let sweep = sweeps.entry(name).or_insert_with(|| Sweep::new(candidates, &self.definitions, file));
+                let innermost = sweep.known_at(offset).filter_map(suited).max_by_key(|(number, definition)| {
                     (
                         definition.is_textual(),
                         definition.extent.as_ref().map(|extent| Reverse(extent.len())),
                         Reverse(*number),
                     )
                 });
+                if let Some((definition, _)) = innermost {
+                    return self.uses.push(Use { span, definition });
+                }
                 // A macro or an included file can use the names of every kernel that uses it.
-                let borrowed = suited.filter(|(_, definition)| {
-                    innermost.is_none()
-                        && !definition.is_textual()
-                        && (definition.span.source() != file || macros.iter().any(|body| body.holds(file, offset)))
+                let is_in_macro = macros.iter().any(|body| body.holds(file, offset));
+                let borrowed = candidates.iter().filter_map(suited).filter(|(_, definition)| {
+                    !definition.is_textual() && (is_in_macro || definition.span.source() != file)
                 });
-                let found = innermost.into_iter().chain(borrowed);
-                self.uses.extend(found.map(|(definition, _)| Use { span: span.clone(), definition }));
+                self.uses.extend(borrowed.map(|(definition, _)| Use { span: span.clone(), definition }));
             });
         }
+    }
+}
+
+/// The definitions of one name, with their extents, while a file is read from its start to its end.
+struct Sweep {
+    /// The next to start comes last.
+    ahead: Vec<(usize, Range<usize>)>,
+    known: Vec<(usize, Range<usize>)>,
+}
+
+impl Sweep {
+    fn new(numbers: &[usize], definitions: &[Definition], file: &Source) -> Self {
+        let extent = |&number: &usize| match &definitions[number].extent {
+            Some(extent) => (definitions[number].span.source() == file).then(|| (number, extent.clone())),
+            None => Some((number, 0..usize::MAX)),
+        };
+        let mut ahead: Vec<_> = numbers.iter().filter_map(extent).collect();
+        ahead.sort_by_key(|(_, extent)| Reverse(extent.start));
+        Self { ahead, known: Vec::new() }
+    }
+
+    fn known_at(&mut self, offset: usize) -> impl Iterator<Item = &usize> {
+        self.known.extend(std::iter::from_fn(|| self.ahead.pop_if(|(_, extent)| extent.start <= offset)));
+        self.known.retain(|(_, extent)| offset < extent.end);
+        self.known.iter().map(|(number, _)| number)
     }
 }
 

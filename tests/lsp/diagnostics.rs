@@ -108,6 +108,17 @@ fn a_part_is_read_as_its_closed_includer_reads_it() {
 }
 
 #[test]
+fn a_part_keeps_the_includer_that_it_gained_while_open() {
+    let mut editor = Editor::new();
+    editor.open("part.inc", "MOV R0, N");
+    editor.open(MAIN, "!Define N 3\n!Include \"part.inc\"");
+    assert_eq!(editor.marked("part.inc"), NONE);
+    editor.save(MAIN, editor.text(MAIN));
+    editor.close(MAIN);
+    assert_eq!(editor.marked("part.inc"), NONE);
+}
+
+#[test]
 fn files_that_include_each_other_are_both_told() {
     let mut editor = Editor::with("!Include \"other.s\"");
     editor.open("other.s", "!Include \"main.s\"");

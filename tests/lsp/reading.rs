@@ -26,6 +26,7 @@ fn a_broken_instruction_shows_its_forms_and_no_word() {
         let page = hover(marked);
         assert!(page.contains("| Form |") && page.contains("FADD{") && !page.contains("Word"), "{page}");
     }
+    assert!(hover(&format!("{many}FA‸DD R0, R1, R2")).contains("`0x03c0`"));
     assert_eq!(hover("NOP // FA‸DD"), "");
 }
 

@@ -47,6 +47,11 @@ impl Assembler {
 
     pub(in crate::assemble) fn read_instruction(&mut self, statement: Text<'_>) -> Result<Encoded> {
         self.settings.are_used = true;
+        // Only an editor's run goes on past the last error that is shown, and it has no time for good messages.
+        if self.diagnostics.is_full() && !self.isa.has_row_for(&statement) {
+            self.hold_place(statement);
+            return Err(statement.error("this is not an instruction"));
+        }
         let mut warnings = Vec::new();
         let encoded = self.isa.encode(&statement, self.spelling(), &mut warnings);
         for warning in warnings {

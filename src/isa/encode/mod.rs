@@ -7,7 +7,6 @@ mod foreign;
 mod memo;
 mod miss;
 mod number;
-#[cfg(feature = "cli")]
 mod partial;
 mod reference;
 

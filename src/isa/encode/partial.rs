@@ -1,8 +1,22 @@
-//! Asks whether unfinished text may yet fit a row, for an editor.
+//! Asks whether text fits a row, or may yet, without saying why not. An editor needs this.
 
 use super::choices::{Choices, Misfit};
+use crate::Syntax;
+use crate::isa::Isa;
 use crate::isa::table::{Choice, Form, Kind};
 use crate::isa::text::{Reader, Statement, class};
+
+impl Isa {
+    /// Whether any row takes an instruction. Where none does, this is far quicker than finding the message.
+    pub(crate) fn has_row_for(&'static self, text: &str) -> bool {
+        let (mut reader, mut statement) = (Reader::new(self, text), Statement { text, ..Statement::default() });
+        let op = reader.head(&mut statement).ok().and_then(|()| self.op(statement.cut(statement.mnemonic)));
+        op.map(|op| self.rows(op)).filter(|rows| !rows.forms.is_empty()).is_some_and(|rows| {
+            reader.operands(&mut statement, rows.spaced).is_ok()
+                && super::choose(&rows.forms, &statement, Syntax::Cuda5).is_ok()
+        })
+    }
+}
 
 impl Form {
     /// Whether some of its modifiers or suffixes take these names, each after a dot. Others may still be needed.

@@ -70,6 +70,12 @@ impl Workspace {
 
     pub fn close(&mut self, name: &str) {
         self.open.remove(name);
+        // It may have come to include others since they were opened.
+        for (_, open) in
+            self.open.iter_mut().filter(|(other, _)| self.runs.get(name).is_some_and(|run| run.includes(other)))
+        {
+            open.includers.insert(0, name.into());
+        }
         self.reread();
     }
 
@@ -97,7 +103,7 @@ impl Workspace {
                 }
                 let known = old.remove(&buffers.name(path));
                 let run = known.or_else(|| Some(self.run(&buffers.read(path).ok()?, &buffers)));
-                self.runs.extend(run.filter(|run| run.includes(name)).map(|run| (run.root().name().into(), run)));
+                self.runs.extend(run.map(|run| (run.root().name().into(), run)));
             }
         }
     }
