@@ -4,6 +4,7 @@ mod execution;
 mod expansion;
 mod expression;
 mod extensions;
+mod first_tries;
 mod format;
 mod large_files;
 mod limits;

@@ -56,6 +56,19 @@ impl Fixup {
         Some((labels.get([self.name(), rest.get(..=digits)?].concat().as_slice())?, addend))
     }
 
+    /// Whether it is the user's own branch, and leads into or out of an `if` or a `while`.
+    fn crosses(&self, regions: &[(u32, u32)], label: &Label) -> bool {
+        let region = |offset: u32| {
+            regions[..regions.partition_point(|&(start, _)| start <= offset)].last().map_or(0, |&(_, number)| number)
+        };
+        region(self.offset) != region(label.offset) && self.instruction.mnemonic() == "BRA" && !self.is_generated()
+    }
+
+    /// Whether a parser made its name up.
+    fn is_generated(&self) -> bool {
+        self.name().iter().filter(|&&byte| byte == b'$').count() == 1 && !self.span.text().contains('$')
+    }
+
     fn is_relative(&self) -> bool {
         let slot = self.instruction.slot(self.reference.slot.into()).slot();
         slot.pcrel || matches!(slot.kind, Kind::Relative)
@@ -65,6 +78,13 @@ impl Fixup {
 /// The name under which plain source knows the label of a macro or a loop.
 fn private_name(name: &[u8], scope: u32) -> Vec<u8> {
     [name, format!("$${scope}").as_bytes()].concat()
+}
+
+fn crossing(branch: &Fixup, label: &Label) -> Diagnostic {
+    Diagnostic::warning("this branch enters or leaves an `if` or a `while`, so the warp may not run together again")
+        .at(branch.span.clone())
+        .with_related(label.span.clone(), "it leads here")
+        .with_help("`break` leaves a loop, and `EXIT` ends a thread anywhere")
 }
 
 fn spelt(name: &[u8]) -> String {
@@ -122,6 +142,13 @@ impl Assembler {
         Ok(())
     }
 
+    /// Says which `if` or `while` the code from here on belongs to.
+    pub(in crate::assemble) fn enter_region(&mut self, number: u32) {
+        if let Some(open) = &mut self.code.open {
+            open.regions.push((open.unit.code.len() as u32, number));
+        }
+    }
+
     pub(in crate::assemble) fn waiting_fixups(&self) -> usize {
         self.code.open.as_ref().map_or(0, |open| open.fixups.len())
     }
@@ -161,11 +188,14 @@ impl Assembler {
                     address
                 }
                 (_, Some(label)) if !is_half || self.options.output == Output::Code => {
+                    if fixup.crosses(&open.regions, label) {
+                        self.report(crossing(&fixup, label));
+                    }
                     (unit.address.wrapping_add(label.offset.into()) as i64).wrapping_sub(addend.unwrap_or(0))
                 }
                 (_, None) if fixup.is_relative() && name == unit.name => 0,
                 // A parser's own label is missing because of an error that has been reported.
-                (_, None) if self.has_errors() && name.contains(&b'$') && !fixup.span.text().contains('$') => continue,
+                (_, None) if self.has_errors() && fixup.is_generated() => continue,
                 _ => {
                     unit.labels.extend(private.map(|label| (name.into(), label)));
                     unit.symbols.push(SymbolUse {

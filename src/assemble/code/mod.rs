@@ -1,5 +1,6 @@
 //! Opens and closes units, which collect the words.
 
+mod advice;
 mod ahead;
 mod labels;
 mod words;
@@ -29,6 +30,8 @@ pub(super) struct Code {
 pub(super) struct Open {
     pub unit: Unit,
     fixups: Vec<Fixup>,
+    /// Each offset at which the innermost `if` or `while` changes, and its number. Outside any, that is 0.
+    regions: Vec<(u32, u32)>,
     /// The newest scope that was there before it, and so owns none of its labels.
     floor: u32,
     /// How many definitions the index had before it.
@@ -137,7 +140,16 @@ impl Assembler {
         // Bare code starts at its first instruction, wherever that is.
         let floor = if unit.kind == UnitKind::Bare { 0 } else { self.scopes.newest() };
         let (fixups, indexed) = (Vec::new(), self.indexed());
-        self.code.open.insert(Open { unit, fixups, floor, indexed, keeps_groups: false, regrouped: false, moved: None })
+        self.code.open.insert(Open {
+            unit,
+            fixups,
+            regions: Vec::new(),
+            floor,
+            indexed,
+            keeps_groups: false,
+            regrouped: false,
+            moved: None,
+        })
     }
 
     /// `end` is the directive that closes it, if there is one.

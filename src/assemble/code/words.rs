@@ -1,10 +1,9 @@
 //! Encodes statements, and appends their words to the open unit.
 
 use super::LARGEST_UNIT;
-use crate::assemble::lexical::Head;
 use crate::assemble::unit::Located;
 use crate::assemble::{Assembler, Result, Schedule, Unit};
-use crate::diagnostic::{Diagnostic, closest};
+use crate::diagnostic::Diagnostic;
 use crate::isa::{Encoded, Instruction, Problem, fermi};
 use crate::source::Text;
 use crate::target::Target;
@@ -57,30 +56,14 @@ impl Assembler {
         for warning in warnings {
             self.report(locate(warning, statement, |text, message| text.warning(message)));
         }
+        if let Ok(encoded) = &encoded {
+            self.warn_of_computed_float(encoded.instruction, statement);
+        }
         encoded.map_err(|problem| {
             self.hold_place(statement);
             self.blame_mnemonic(statement)
                 .unwrap_or_else(|| locate(problem, statement, |text, message| text.error(message)))
         })
-    }
-
-    /// The error for a statement that was meant for a macro or for another parser.
-    fn blame_mnemonic(&self, statement: Text<'_>) -> Option<Diagnostic> {
-        let head = Head::of(&statement);
-        let name = statement.slice(head.mnemonic.clone());
-        let error = || name.error(format!("`{name}` is not an instruction or a macro"));
-        let rest = statement[head.end..].trim_start_matches(|next: char| !matches!(next, '=' | ',' | '&'));
-        if name.is_empty() || self.isa.op(&name.to_ascii_uppercase()).is_some() {
-            None
-        } else if statement[head.mnemonic.end..].starts_with(':') {
-            Some(error().with_help(format!("a label is written `!Label {name}`, on a line of its own")))
-        } else if self.parsers.master.is_none() && matches!(name.as_str(), "if" | "else" | "while" | "break" | "end") {
-            Some(error().with_help("blocks need `!SetMasterParser Structured`"))
-        } else if self.parsers.instruction.is_none() && rest.starts_with('=') {
-            Some(error().with_help("assignments need `!SetInstructionParser Expression`"))
-        } else {
-            closest(&name, self.expander.macro_names()).map(|near| error().with_suggestion(name, [near]))
-        }
     }
 
     pub(in crate::assemble) fn place_instruction(

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use crate::assemble::arguments::find_unquoted;
+use crate::assemble::arguments::{find_unquoted, parse_integer};
 use crate::assemble::input::MOST_LINES;
 use crate::assemble::scopes::ScopeKind;
 use crate::assemble::{Arguments, Assembler, NameKind, Result, lexical};
-use crate::source::{Origin, Span};
+use crate::source::{Origin, Span, Text};
 
 /// The head of a loop.
 struct Turns {
@@ -41,6 +41,20 @@ impl Turns {
         Ok(Self { site: directive.span(), count, variable, start, step })
     }
 
+    /// The variable is replaced only as a whole word. In `R1I` or `0x1X` it would pass as an annotation.
+    fn warn_where_joined(&self, assembler: &mut Assembler, line: Text<'_>) {
+        let Some((name, _)) = &self.variable else { return };
+        for word in line.split(|letter: char| !letter.is_alphanumeric() && !matches!(letter, '_' | '.')) {
+            let Some(start) = word.strip_suffix(&**name) else { continue };
+            // `0x1A` is a number, and `2D` a word of the texture instructions.
+            let is_own_word = parse_integer(word).is_some() || matches!(word, "1D" | "2D" | "3D");
+            if parse_integer(start.trim_start_matches(['R', 'P'])).is_some() && !is_own_word {
+                let warning = line.part(word).warning(format!("`{name}` is not replaced inside a longer word"));
+                assembler.report(warning.with_help(format!("braces work anywhere, as in `R{{10+{name}}}`")));
+            }
+        }
+    }
+
     /// Calls `body` for each turn, with the file as reached through that turn. `end` is the loop's last line.
     fn run(&self, assembler: &mut Assembler, end: &Span, mut body: impl FnMut(&mut Assembler, Rc<Origin>)) {
         let locals = assembler.expander.locals.len();
@@ -70,7 +84,10 @@ impl Turns {
 pub(super) fn block(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
     let turns = Turns::read(assembler, arguments);
     let body = assembler.read_body(arguments.directive(), "BeginUnroll", "EndUnroll")?;
-    turns?.run(assembler, &body.end, |assembler, origin| assembler.run_frame(origin, body.range.clone()));
+    let turns = turns?;
+    let lines: Vec<_> = assembler.lines_in(body.range.clone()).filter(|line| !line.text().starts_with('!')).collect();
+    lines.iter().for_each(|line| turns.warn_where_joined(assembler, line.text()));
+    turns.run(assembler, &body.end, |assembler, origin| assembler.run_frame(origin, body.range.clone()));
     Ok(())
 }
 
@@ -96,7 +113,9 @@ pub(super) fn instruction(assembler: &mut Assembler, arguments: &mut Arguments<'
     let text = line.text();
     let start = text.len() - text.trim_start_matches([';', ' ', '\t']).len();
     let end = find_unquoted(&text[start..], |byte| byte == b';').map_or(text.len(), |length| start + length);
-    turns?.run(assembler, &text.span(), |assembler, origin| {
+    let turns = turns?;
+    turns.warn_where_joined(assembler, text.slice(start..end));
+    turns.run(assembler, &text.span(), |assembler, origin| {
         let line = line.reached_through(origin);
         assembler.charge(0, end);
         assembler.attempt(|assembler| assembler.parse_text(line.text().slice(start..end).trimmed()));

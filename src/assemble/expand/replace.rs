@@ -38,7 +38,8 @@ impl Assembler {
                 Token::Name(range) => {
                     at = range.end;
                     if let Some(value) = self.expander.value(&text[range.clone()]) {
-                        rewrite.replace(range, &value.text);
+                        let cancelled = usize::from(signs_cancel(&text[..range.start], &value.text));
+                        rewrite.replace(range.start - cancelled..range.end, &value.text[cancelled..]);
                     }
                 }
                 Token::Brace(start) => {
@@ -87,4 +88,11 @@ impl Assembler {
         }
         Ok(())
     }
+}
+
+/// Whether an operand's sign meets the same sign in what its name stands for, as in `@!p` where `p` is `!P0`.
+fn signs_cancel(before: &str, value: &str) -> bool {
+    let Some(sign) = value.chars().next().filter(|sign| matches!(sign, '-' | '!' | '~')) else { return false };
+    let starts_operand = before.strip_suffix(sign).is_some_and(|before| before.trim_end().ends_with([',', '@']));
+    starts_operand && find_outside(&value[1..], |byte| !is_name_byte(byte) && !b".[|".contains(&byte)).is_none()
 }

@@ -34,6 +34,24 @@ pub(in crate::assemble) fn numbered_register(word: &str, any_case: bool) -> Opti
     })
 }
 
+/// Refuses a parameter in an address, and a shared variable in an address of another memory.
+fn check_address(statement: Text<'_>, head: &Head, range: Range<usize>, storage: Storage) -> Result {
+    if matches!(storage, Storage::Register(_)) || !statement[..range.start].trim_end().ends_with(['[', '+']) {
+        return Ok(());
+    }
+    let (place, mnemonic) = (statement.slice(range), statement[head.mnemonic.clone()].to_ascii_uppercase());
+    let name = shorten(&place);
+    if matches!(storage, Storage::Parameter(_)) {
+        let error = place.error(format!("`{name}` is a parameter, and an address takes only a register and a number"));
+        return Err(error.with_help("move it to a register first"));
+    }
+    if ["LD", "ST", "LDU", "LDG", "STG", "LDL", "STL", "ATOM", "ATOMG", "RED", "REDG"].contains(&mnemonic.as_str()) {
+        let error = place.error(format!("`{name}` is in shared memory, which `{mnemonic}` does not address from 0"));
+        return Err(error.with_help(format!("use `LDS` or `STS`, or write `{{{name}}}` for the bare number")));
+    }
+    Ok(())
+}
+
 impl Assembler {
     /// Assembles a statement that is not a call.
     pub(in crate::assemble) fn instruction(&mut self, statement: Text<'_>) -> Result {
@@ -84,6 +102,7 @@ impl Assembler {
             }
             if let Some(named) = self.named(statement.slice(range.start..statement.len()))? {
                 at = range.start + named.length;
+                check_address(statement, &head, range.start..at, named.storage)?;
                 rewrite.replace(range.start..at, named.storage);
                 mentions.push(Mention { range: range.start..at, storage: named.storage, named: Some(named) });
             } else if let Some(register) = numbered_register(&statement[range.clone()], self.expander.capitalizes) {

@@ -2,7 +2,7 @@
 
 use super::{Expression, InstructionParser, MasterParser};
 use crate::assemble::directives::without_semicolon;
-use crate::assemble::formula::{self, Shape};
+use crate::assemble::formula::{self, Node, Shape};
 use crate::assemble::lexical::{Head, word_length};
 use crate::assemble::scopes::ScopeKind;
 use crate::assemble::{Assembler, Result};
@@ -42,11 +42,17 @@ impl MasterParser for Structured {
                 "break" => leave,
                 // With more after it, it may be a register's name.
                 "end" if rest.is_empty() => |assembler, keyword, _| end(assembler, keyword),
+                _ if is_foreign_end(&text) => |assembler, keyword, _| {
+                    assembler.report(keyword.error("a block is closed by `end` alone"));
+                    end(assembler, keyword)
+                },
+                "elif" | "elseif" | "elsif" => |_, keyword, _| Err(keyword.error("this is written `else if`")),
                 _ => {
                     assembler.parse_line(&line);
                     continue;
                 }
             };
+            let keyword = if keyword.is_empty() { text } else { keyword };
             assembler.attempt(|assembler| match (keyword.as_str(), head.mnemonic.start) {
                 (_, 0) => run(assembler, keyword, rest),
                 ("break", _) if head.control.is_empty() && rest.is_empty() => {
@@ -59,6 +65,11 @@ impl MasterParser for Structured {
             });
         }
     }
+}
+
+/// Whether a line closes a block as other languages do.
+fn is_foreign_end(line: &str) -> bool {
+    matches!(line, "}" | "endif" | "endwhile" | "end if" | "end while")
 }
 
 /// The open blocks, less those that the end of a macro, a loop or a kernel has cut short.
@@ -134,6 +145,7 @@ fn predicate(assembler: &mut Assembler, test: Text<'_>) -> Result<(String, bool)
     }
     let test = test.part(node.text);
     match node.shape {
+        Shape::Name if *test == *"true" && assembler.names.find(&test).is_none() => Ok(("PT".into(), holds)),
         Shape::Integer(value) => Ok(("PT".into(), holds == (value != 0))),
         Shape::Name | Shape::Index(_) => match assembler.predicate(test) {
             Ok(_) => Ok((test.to_string(), holds)),
@@ -143,11 +155,34 @@ fn predicate(assembler: &mut Assembler, test: Text<'_>) -> Result<(String, bool)
         },
         _ => {
             assembler.emit(test, "!Reg pred test$")?;
-            let mut assignment = Rewrite::new(test);
-            assignment.replace(0..0, "test$ = ");
-            Expression.parse(assembler, assignment.text()).map(|()| ("test$".into(), holds))
+            compute(assembler, test, &node).map(|()| ("test$".into(), holds))
         }
     }
+}
+
+/// Computes a test into `test$`. Each further comparison of a chain of `&&` and `||` joins it by one more instruction.
+fn compute(assembler: &mut Assembler, test: Text<'_>, node: &Node<'_>) -> Result {
+    let is_chain = |node: &Node<'_>| matches!(node.shape, Shape::Binary("&&" | "||", _));
+    let is_computed = |node: &Node<'_>| matches!(node.shape, Shape::Binary(..));
+    let (last, joined) = match &node.shape {
+        Shape::Binary(operator @ ("&&" | "||"), sides)
+            if sides.iter().any(is_chain) || sides.iter().all(is_computed) =>
+        {
+            let first = usize::from(is_chain(&sides[1]));
+            compute(assembler, test, &sides[first])?;
+            if is_chain(&sides[1 - first]) {
+                let error = test.part(node.text).error("a test has one predicate to work in, and this needs two");
+                return Err(error.with_help("assign one side to a predicate first"));
+            }
+            (&sides[1 - first], format!(" {operator} test$"))
+        }
+        _ => (node, String::new()),
+    };
+    let last = test.part(last.text);
+    let mut assignment = Rewrite::new(last);
+    assignment.replace(0..0, "test$ = (");
+    assignment.replace(last.len()..last.len(), format_args!("){joined}"));
+    Expression.parse(assembler, assignment.text())
 }
 
 fn start(assembler: &mut Assembler, keyword: Text<'_>, test: Text<'_>, is_loop: bool) -> Result {
@@ -160,6 +195,7 @@ fn start(assembler: &mut Assembler, keyword: Text<'_>, test: Text<'_>, is_loop: 
         (_, false) => &["SSY !end#"],
     };
     emit(assembler, keyword, number, entry);
+    assembler.enter_region(number);
     if is_loop {
         emit(assembler, keyword, number, &["!Label loop#"]);
     }
@@ -205,6 +241,8 @@ fn end(assembler: &mut Assembler, keyword: Text<'_>) -> Result {
         (false, _) => &["!Label join#", "BSYNC sync#", "!Label end#"],
     };
     emit(assembler, keyword, block.number, exit);
+    let outer = blocks(assembler).open.last().map_or(0, |outer| outer.number);
+    assembler.enter_region(outer);
     assembler.close_block(&keyword.span());
     Ok(())
 }

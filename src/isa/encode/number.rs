@@ -110,16 +110,16 @@ pub(super) fn integer(slot: &Slot, atom: &Atom, statement: &Statement<'_>, fermi
     let hex = atom.notation != Notation::Decimal;
     let value = fit(slot, number, hex).or_else(|unfit| match u32::try_from(number) {
         // People write a negative number as the 32 bits that the hardware extends it to.
-        Ok(bits @ 0x8000_0000..) if hex && slot.is_signed() && !whole => fit(slot, (bits as i32).into(), hex),
-        // With no register before it, an offset is an address, which has no sign.
-        _ if slot.alone && statement.text[..atom.whole.range().start].trim_end().ends_with('[') => {
-            u64::try_from(number / i128::from(slot.scale))
-                .ok()
-                .filter(|&value| {
-                    value <= slot.bits.max() && unfit == Unfit::OutOfRange && number % i128::from(slot.scale) == 0
-                })
-                .ok_or(unfit)
+        Ok(bits @ 0x8000_0000..) if (hex || slot.bracket == 0) && slot.is_signed() && !whole => {
+            fit(slot, (bits as i32).into(), hex)
         }
+        // With no register before it, an offset is an address, which has no sign.
+        _ if slot.alone && !statement.has_base(atom) => u64::try_from(number / i128::from(slot.scale))
+            .ok()
+            .filter(|&value| {
+                value <= slot.bits.max() && unfit == Unfit::OutOfRange && number % i128::from(slot.scale) == 0
+            })
+            .ok_or(unfit),
         _ => Err(unfit),
     })?;
     Ok(Field { value, negated, loss })

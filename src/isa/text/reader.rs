@@ -1,5 +1,7 @@
 //! Reads the structure of an instruction: prefix, guard, mnemonic, operands and brackets.
 
+use std::ops::Range;
+
 use super::{Atom, Cut, MAX_ATOMS, Notation, Statement, class};
 use crate::isa::table::Sign;
 use crate::isa::{Control, File, Isa, Problem, flip};
@@ -309,6 +311,7 @@ impl<'a> Reader<'a> {
                     return self.error(start, "only a number can be subtracted in an address");
                 }
                 self.annotation(atom, closer, true)?;
+                statement.add_up(index + 1..term);
                 subtracts = self.eat(b'-');
                 if !subtracts && !self.eat(b'+') {
                     break;
@@ -325,5 +328,41 @@ impl<'a> Reader<'a> {
         let atom = &mut statement.atoms[index];
         (atom.terms, atom.bracket) = ((statement.atom_count - index - 1) as u8, bracket);
         Ok(())
+    }
+}
+
+impl Statement<'_> {
+    /// Keeps an address's integers as one term, after its registers: `[0x40+R1+4]` is `[R1+0x44]`.
+    ///
+    /// `earlier` are the terms before the one that has just been read.
+    #[inline]
+    fn add_up(&mut self, earlier: Range<usize>) {
+        let last = self.atoms[earlier.end];
+        // Longer digits are left to the rule that cuts them short.
+        let integer = |atom: &Atom| {
+            let is_plain = atom.signs == 0 && atom.suffixes.is_empty() && atom.body.range().len() <= 10;
+            (is_plain && matches!(atom.notation, Notation::Hex | Notation::Decimal) && atom.bracket == last.bracket)
+                .then(|| if atom.negative { -(atom.value as i64) } else { atom.value as i64 })
+        };
+        let Some(previous) = earlier.last() else { return };
+        let Some(first) = integer(&self.atoms[previous]) else { return };
+        if let Some(sum) = integer(&last).map(|second| first + second) {
+            // No digits in the text spell the sum, so it has no body.
+            let atom = &mut self.atoms[previous];
+            let start = atom.whole.range().start;
+            (atom.whole, atom.body) = (Cut::new(start, last.whole.range().end), Cut::new(start, start));
+            (atom.value, atom.negative, atom.notation) = (sum.unsigned_abs(), sum < 0, Notation::Decimal);
+            self.atom_count -= 1;
+            self.atoms[self.atom_count] = Atom::default();
+        } else if last.class & class::REGISTER != 0 {
+            self.atoms.swap(previous, previous + 1);
+        }
+    }
+
+    /// Whether a term shares its brackets with a register.
+    pub(in crate::isa) fn has_base(&self, term: &Atom) -> bool {
+        self.atoms[..self.atom_count]
+            .iter()
+            .any(|atom| atom.bracket == term.bracket && atom.class & class::REGISTER != 0)
     }
 }

@@ -5,7 +5,7 @@ use super::syntax;
 use crate::assemble::{Arguments, Assembler, Result, UnitKind};
 use crate::cubin::derived::{MOST_PARAMETER_BYTES, natural_alignment, parameter_bytes};
 use crate::cubin::{Parameter, conventions};
-use crate::source::Text;
+use crate::source::{Span, Text};
 use crate::target::Target;
 
 /// The resources of the unit that is open.
@@ -76,14 +76,26 @@ fn bytes(arguments: &mut Arguments<'_>) -> Result<u32> {
 }
 
 pub(super) fn shared(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
-    let (resources, span) = (open_kernel(assembler, arguments.directive())?, arguments.peek().span());
-    resources.shared = Some((bytes(arguments)?, span));
-    Ok(())
+    resize(assembler, arguments, |assembler, directive| Ok(&mut open_kernel(assembler, directive)?.shared))
 }
 
 pub(super) fn local(assembler: &mut Assembler, arguments: &mut Arguments<'_>) -> Result {
-    let (resources, span) = (open(assembler, arguments.directive())?, arguments.peek().span());
-    resources.local = Some((bytes(arguments)?, span));
+    resize(assembler, arguments, |assembler, directive| Ok(&mut open(assembler, directive)?.local))
+}
+
+/// The last size counts, as in the original, though whoever writes two may expect their sum.
+fn resize(
+    assembler: &mut Assembler,
+    arguments: &mut Arguments<'_>,
+    memory: for<'a> fn(&'a mut Assembler, Text<'_>) -> Result<&'a mut Option<(u32, Span)>>,
+) -> Result {
+    let (memory, place) = (memory(assembler, arguments.directive())?, arguments.peek());
+    let earlier = memory.replace((bytes(arguments)?, place.span()));
+    // A named variable gives the size so far, through a directive that the user did not write.
+    if let Some((size, span)) = earlier.filter(|_| arguments.directive().is_verbatim()) {
+        let warning = place.warning(format!("this replaces the earlier size of {size} bytes, and is not added to it"));
+        assembler.report(warning.with_related(span, "that was given here"));
+    }
     Ok(())
 }
 

@@ -23,7 +23,7 @@ fn is_numeric(word: &str) -> bool {
 /// A number that fits so many bytes with either sign.
 pub(super) fn number(arguments: &mut Arguments<'_>, size: usize) -> Result<i64> {
     let bits = 8 * size as u32;
-    Ok(arguments.number("this value", -(1_i128 << (bits - 1))..=(1 << bits) - 1)? as i64)
+    Ok(arguments.number("an integer", -(1_i128 << (bits - 1))..=(1 << bits) - 1)? as i64)
 }
 
 /// A number, or a sum with labels.

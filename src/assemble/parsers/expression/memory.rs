@@ -69,6 +69,13 @@ impl<'a> Context<'a> {
             Some(declared) => declared.bytes == 8,
             None => self.assembler.machine() == Machine::Bits64 && !address.registers.is_empty(),
         };
+        if let Some(register) = address.registers.first()
+            && (space, is_wide, self.assembler.machine()) == ("global", false, Machine::Bits64)
+            && target.is_fermi()
+        {
+            let error = self.error(register.text, "this is 32 bits, but global addresses are 64 bits here");
+            return Err(error.with_help("declare it as `ptr`, which is as wide as an address"));
+        }
         let plain = address.spell("");
         let (name, modifier, places) = match space {
             "shared" => ("S", "", vec![plain]),

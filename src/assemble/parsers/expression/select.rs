@@ -105,13 +105,23 @@ impl<'a> Context<'a> {
         {
             let [a, b, c] = self.leaves(whole, [&inner[0], &inner[1], &terms[1]])?;
             let operands = [result, a, if *first == "-" { b.negated() } else { b }, signed(c, 1)];
+            // Two integers are one, unless floats would be rounded between them.
+            if let (Kind::Integer(left), Kind::Integer(right)) = (operands[2].kind, operands[3].kind)
+                && self.common_type(&operands)?.is_integer()
+            {
+                return self.add(whole, [result, a, Operand { kind: Kind::Integer(left + right), ..b }]);
+            }
             let orders = ["#1, #2, #3", "#1, #3, #2", "#2, #1, #3"].into_iter();
             let patterns =
                 orders.flat_map(|order| [format!("IADD3 #0, {order}"), format!("IADD3 #0, PT, PT, {order}")]);
             return self.operation(whole, &operands, |unit, _| patterns.filter(|_| unit == Unit::Modern).collect());
         }
         let [a, b] = self.leaves(whole, [&terms[0], &terms[1]])?;
-        self.operation(whole, &[result, a, signed(b, 1)], |unit, _| {
+        self.add(whole, [result, a, signed(b, 1)])
+    }
+
+    fn add(&self, whole: &Node<'a>, operands: [Operand<'a>; 3]) -> Result<Vec<String>> {
+        self.operation(whole, &operands, |unit, _| {
             commuted(match unit {
                 Unit::Single => &["FADD #0, #1, #2", "FADD32I #0, #1, #2"],
                 Unit::Double => &["DADD #0, #1, #2"],
