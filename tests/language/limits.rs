@@ -21,6 +21,15 @@ fn runaway_expansion_is_refused() {
     refuses(&"!Scope\n".repeat(5000), "scopes are open");
 }
 
+/// The comment uses up nearly all of the limit, which makes the test quick.
+#[test]
+fn labels_and_kernels_count_as_expansion() {
+    let most = format!("!BeginUnroll 255\n//{}\n!EndUnroll\n", "-".repeat(1 << 20));
+    for body in ["!Label a", "BRA 0x0", "!Kernel k\nEXIT\n!EndKernel"] {
+        refuses(&format!("{most}!BeginUnroll 5000\n{body}\n!EndUnroll"), "256 MiB");
+    }
+}
+
 #[test]
 fn deep_and_long_formulas_are_refused() {
     refuses(&format!("MOV R0, {{{}1{}}}", "(".repeat(10_000), ")".repeat(10_000)), "nest at most");

@@ -17,6 +17,9 @@ use crate::isa::table::Kind;
 use crate::isa::{Instruction, Part, Reference, Referent};
 use crate::source::{Span, Text};
 
+/// About what a label or a use of one takes, with the chain of expansions that it keeps for messages.
+const KEPT_BYTES: usize = 256;
+
 pub(in crate::assemble) type Labels = FxHashMap<Box<[u8]>, Label>;
 
 /// An operand that is filled in when its unit ends.
@@ -97,6 +100,7 @@ impl Assembler {
     /// A label belongs to the innermost call or turn. One whose name is computed, as in `case{I}`, outlasts its loops.
     pub(in crate::assemble) fn define_label(&mut self, written: Text<'_>) -> Result {
         let name = read_name(written.part(unmark(&written).0), "a name")?;
+        self.charge_kept(KEPT_BYTES);
         let (floor, span) = (self.open(written).floor, written.span());
         self.index_definition(NameKind::Label, &written, &span, String::new);
         let is_owner = |scope: &&mut Scope| {
@@ -129,6 +133,7 @@ impl Assembler {
         reference: Reference,
         statement: Text<'_>,
     ) -> Result {
+        self.charge_kept(KEPT_BYTES);
         let written = statement.slice(reference.range());
         let mut fixup = Fixup::plain(offset, instruction, reference, written.span());
         let is_usual = self.scopes.open.is_empty() && !written.starts_with('"') && fixup.span.text() == &*written;

@@ -18,6 +18,9 @@ use crate::source::{Span, Text};
 /// Offsets into a unit are kept in 32 bits.
 const LARGEST_UNIT: usize = 1 << 31;
 
+/// About what an empty kernel takes.
+const UNIT_BYTES: usize = 1024;
+
 #[derive(Default)]
 pub(super) struct Code {
     pub open: Option<Open>,
@@ -73,6 +76,7 @@ impl Assembler {
     /// Opens a kernel or a function. It is open even if this fails, so that its lines cause no further errors.
     pub(super) fn open_unit(&mut self, kind: UnitKind, name: Vec<u8>, place: Text<'_>) -> Result {
         self.end_open_unit();
+        self.charge_kept(UNIT_BYTES);
         let earlier = self.code.names.insert(name.clone(), place.span());
         let unit = Unit::new(kind, name, place.span());
         let (name, span) = (unit.display_name().into_owned(), unit.span.clone());

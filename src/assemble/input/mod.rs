@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use scan::Scanned;
 
+use super::scopes::Scope;
 use super::Assembler;
 use super::expand::Conditional;
 use super::parsers::Current;
@@ -218,6 +219,13 @@ impl Assembler {
             };
             let here = self.scopes.innermost_expansion().cloned().unwrap_or_else(|| self.here());
             self.give_up(diagnostic.at(here));
+        }
+    }
+
+    /// Counts what an expansion leaves in memory besides its code, such as a label.
+    pub(super) fn charge_kept(&mut self, bytes: usize) {
+        if !self.input.is_at_top() || self.scopes.open.last().is_some_and(Scope::is_expansion) {
+            self.charge(0, bytes);
         }
     }
 

@@ -5,7 +5,7 @@ use super::operand::{Context, Kind, Operand};
 use super::patterns::{Unit, commuted, sides, unsigned};
 use crate::assemble::Result;
 use crate::assemble::formula::{Node, Shape};
-use crate::assemble::names::{Class, Type};
+use crate::assemble::names::Class;
 
 impl<'a> Context<'a> {
     pub fn select(&self, left: &Node<'a>, right: &Node<'a>) -> Result<Vec<String>> {
