@@ -142,6 +142,9 @@ pub(super) fn run(args: Args, reporter: &Reporter) -> Outcome {
         return args.patch(place, reporter);
     }
     let format = args.format.unwrap_or_default();
+    if let Some(both) = args.output.as_deref().filter(|&output| args.depfile.as_deref() == Some(output)) {
+        return Err(Failure::Usage(format!("`{}` is both the output and the depfile", both.display())));
+    }
     let is_text = args.expand || format == Format::Hex;
     let Some(output) = args.output.as_deref().or(is_text.then_some(Path::new("-"))) else {
         return Err(Failure::Usage("say where the result goes, with `-o OUT`, `-r` or `--insert`".into()));

@@ -66,6 +66,7 @@ fn bad_usage_exits_with_2() {
         ("k.s -I NOP -o x", "cannot be used with"),
         ("k.s -r k.cubin copy 1o", "`1o`"),
         ("k.s -o k.s", "both an input and the output"),
+        ("k.s -o x --depfile x", "both the output and the depfile"),
     ] {
         folder.run(arguments).fails(2, cause);
     }

@@ -80,6 +80,7 @@ fn a_second_size_is_not_taken_in_silence() {
 #[test]
 fn two_integers_in_a_sum_are_one() {
     twins(&format!("{EXPRESSION}R0 = R1 + 16 - 4"), "IADD R0, R1, 12");
+    twins(&format!("{EXPRESSION}R0 = R1 - 0xfffffffe"), "IADD R0, R1, 2");
 }
 
 #[test]
@@ -117,4 +118,11 @@ fn habits_of_other_languages_are_named() {
     ] {
         refuses(&format!("{STRUCTURED}{body}"), part);
     }
+}
+
+#[test]
+fn an_early_sm_30_listing_without_its_heading_is_refused() {
+    let lines =
+        (8..0x50).step_by(8).filter(|&address| address != 0x40).map(|address| format!("/*{address:04x}*/ NOP;\n"));
+    refuses(&lines.collect::<String>(), "`!Arch sm_30`");
 }

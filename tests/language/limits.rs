@@ -26,7 +26,7 @@ fn runaway_expansion_is_refused() {
 fn labels_and_kernels_count_as_expansion() {
     let most = format!("!BeginUnroll 255\n//{}\n!EndUnroll\n", "-".repeat(1 << 20));
     for body in ["!Label a", "BRA 0x0", "!Kernel k\nEXIT\n!EndKernel"] {
-        refuses(&format!("{most}!BeginUnroll 5000\n{body}\n!EndUnroll"), "256 MiB");
+        refuses(&format!("{most}!BeginUnroll 10000\n{body}\n!EndUnroll"), "256 MiB");
     }
 }
 

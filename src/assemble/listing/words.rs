@@ -234,6 +234,11 @@ impl Assembler {
             Some(previous) => previous.wrapping_add(16) == listed,
             None => listed == address.wrapping_add(8) && (is_kernel || self.input.frame.has_more()),
         };
+        // Two words are missing by the start of the second group, as only in a listing for `sm_30`.
+        if !is_sm30 && self.target().is_fermi() && follows_gap && (address, listed) == (GROUP - 8, GROUP + 8) {
+            let error = statement.error("this listing's addresses skip the scheduling words of sm_30");
+            return Err(error.with_help("set the target with `!Arch sm_30` or `--arch sm_30`"));
+        }
         if is_sm30 && follows_gap && listed % GROUP == 8 && !inserts && !self.open(statement).keeps_groups {
             if !address.is_multiple_of(GROUP) || self.echo.is_some() {
                 let error = statement.error("the listing leaves out a scheduling word here, and it cannot be put back");

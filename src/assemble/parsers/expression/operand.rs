@@ -191,7 +191,7 @@ impl<'a> Context<'a> {
             (Kind::Integer(_), true) if operand.text.contains("0x") => refuse("a hex number cannot stand for a float"),
             (Kind::Integer(value), true) => Ok(format!("{value}.0")),
             // Hex would be read as a short field's own bits, and 2^32 - 1 is what -1 is extended to.
-            (Kind::Integer(value @ -0x8000_0000..=0xffff_ffff), false) => Ok((value as i32).to_string()),
+            (Kind::Integer(value @ -0xffff_ffff..=0xffff_ffff), false) => Ok((value as i32).to_string()),
             (Kind::Integer(_), false) => refuse("this does not fit 32 bits"),
             (Kind::Float(value), true) if value.to_bits() == 0 => Ok(zero.into()),
             (Kind::Float(value), true) if value.is_infinite() => Ok(if value < 0.0 { "-INF" } else { "+INF" }.into()),
