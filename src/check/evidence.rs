@@ -120,9 +120,13 @@ impl Distances {
             }
             let (before, node) = (&program.nodes[second - 1], &program.nodes[second]);
             let sets_awaited = before.barriers() & node.control.wait_mask != 0;
-            let is_busy = recent(program, second).any(|(classes, distance)| self.spacing[&classes] == distance);
-            // A read of a result explains a stall better than a write of the same register does.
-            let is_rival = |other: &Key| other != key && (other.0 == key.0 || key.0 != Dependence::ReadAfterWrite);
+            // A chain of matrix products keeps its pipeline just full, and its distance is a latency all the same.
+            let is_chain = key.0 == Dependence::ReadAfterWrite && self.cells[key].distance > LONGEST_LOOSE;
+            let is_busy =
+                !is_chain && recent(program, second).any(|(classes, distance)| self.spacing[&classes] == distance);
+            // A read of a result explains a stall better than a write of the same register by quick arithmetic does.
+            let is_plain_read = key.0 == Dependence::ReadAfterWrite && node.has(|class| class.is_fixed);
+            let is_rival = |other: &Key| other != key && (other.0 == key.0 || !is_plain_read);
             let has_stalled = before.control.stall > 1 + u8::from(sets_awaited);
             if has_stalled && !is_busy && !tight.iter().any(|(other, _)| is_rival(other)) {
                 self.cells.entry(*key).and_modify(|cell| cell.witnesses += 1);
@@ -147,7 +151,7 @@ impl Distances {
         let classes = roles::classes(self.target);
         let (mut text, mut last) = (String::new(), None);
         let is_telling = |&(key, cell): &(&Key, &Cell)| {
-            let mut longer = self.row(key).filter(|(_, other)| other.distance >= cell.distance);
+            let mut longer = self.row(key).filter(|(_, other)| other.distance + 2 >= cell.distance);
             cell.distance <= LONGEST_LOOSE || longer.any(|(key, other)| self.is_exact(key, other))
         };
         let listed = self.cells.iter().filter(is_telling);

@@ -29,8 +29,8 @@ const TABLES: [(Target, &str, &str); 6] = [
 /// The kinds of register that are timed.
 const FILES: usize = 4;
 
-/// By kind of register, a distance after which any reader is assumed to see the result of a quick writer.
-const SETTLED: [u8; FILES] = [7, 14, 14, 14];
+/// What is assumed at least of a reader that was never seen close to a writer, which is as long as any that was.
+const UNSEEN_PAIR: u8 = 12;
 
 /// What is assumed of a writer that was never seen: the longest stall.
 const UNSEEN_WRITER: u8 = 15;
@@ -113,10 +113,12 @@ impl Port {
 }
 
 /// What is known of one distance, in cycles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Latency {
     /// Anything less is a fault.
     pub least: u8,
+    /// Anything less is worth a warning.
+    pub likely: u8,
     /// This much is enough.
     pub safe: u8,
     /// Whether ptxas stalls for just that much.
@@ -125,25 +127,28 @@ pub(super) struct Latency {
 
 /// The distances from one port to all others.
 pub(super) struct Row {
-    /// The longest safe distance.
+    /// The longest safe distance, and the longest that is exact.
     pub horizon: u8,
+    pub settled: u8,
     cells: Vec<Latency>,
     otherwise: Latency,
 }
 
+/// A distance that a table lists: to which port, its cycles, and whether it is exact.
+type Seen = (Port, u8, bool);
+
 impl Row {
-    /// A row from the distances that were seen, each with whether it is exact. One that is may fall short by `margin`
-    /// before that is a certain fault.
-    fn new(seen: &[(Port, u8, bool)], otherwise: Latency, margin: u8) -> Self {
+    fn new(seen: &[Seen], otherwise: Latency, exact: impl Fn(u8) -> Latency) -> Self {
         let mut cells = Vec::new();
         for &(Port(port), cycles, is_exact) in seen {
+            let [least, likely, safe] =
+                [otherwise.least, otherwise.likely, otherwise.safe].map(|most| most.min(cycles));
             cells.resize(cells.len().max(usize::from(port) + 1), otherwise);
-            cells[usize::from(port)] = match is_exact {
-                true => Latency { least: cycles.saturating_sub(margin), safe: cycles, is_exact },
-                false => Latency { least: otherwise.least.min(cycles), safe: otherwise.safe.min(cycles), is_exact },
-            };
+            cells[usize::from(port)] = if is_exact { exact(cycles) } else { Latency { least, likely, safe, is_exact } };
         }
-        Self { horizon: cells.iter().fold(otherwise.safe, |most, cell| most.max(cell.safe)), cells, otherwise }
+        let horizon = cells.iter().fold(otherwise.safe, |most, cell| most.max(cell.safe));
+        let settled = cells.iter().filter(|cell| cell.is_exact).map(|cell| cell.safe).max().unwrap_or(horizon);
+        Self { horizon, settled, cells, otherwise }
     }
 
     #[inline]
@@ -187,23 +192,37 @@ pub(crate) fn describe(instruction: &Instruction) -> Option<String> {
     })
 }
 
-fn rows(file: usize, seen: &[Vec<(Port, u8, bool)>; 3]) -> Rows {
+/// The rows of one port, with what is assumed of the ports that they do not list.
+fn rows(file: File, seen: &[Vec<Seen>; 3]) -> Rows {
     let exact = |dependence: Dependence| seen[dependence as usize].iter().filter(|cell| cell.2).map(|cell| cell.1);
-    let longest = exact(Dependence::ReadAfterWrite).max();
+    let mut reads: Vec<_> = exact(Dependence::ReadAfterWrite).collect();
+    reads.sort_unstable();
+    let all_reads = seen[Dependence::ReadAfterWrite as usize].iter().map(|cell| cell.1);
+    let shortest = all_reads.min().filter(|_| !reads.is_empty()).unwrap_or(1);
+    let usual = reads.get(reads.len() / 2).map_or(2, |median| median - 1).max(shortest);
     // Readers differ by up to two cycles, so one that was not seen may need that much more than any that was.
-    let written =
-        longest.map_or(UNSEEN_WRITER, |longest| if longest > 15 { longest + 2 } else { longest.max(SETTLED[file]) });
-    let shortest =
-        seen[Dependence::ReadAfterWrite as usize].iter().map(|cell| cell.1).min().filter(|_| longest.is_some());
+    let written = match reads.last() {
+        None => UNSEEN_WRITER,
+        Some(&longest) if longest <= UNSEEN_WRITER => (longest + 2).clamp(UNSEEN_PAIR, UNSEEN_WRITER),
+        Some(&longest) => longest + 2,
+    };
+    // Real code overwrites predicates sooner than any one corpus shows, so those distances bind only the scheduler.
+    let holds_data = matches!(file, File::General | File::Uniform);
     Dependence::ALL.map(|dependence| {
-        let (least, safe, margin) = match dependence {
-            Dependence::ReadAfterWrite => (shortest.unwrap_or(1), written, 0),
-            Dependence::WriteAfterWrite => {
-                (shortest.unwrap_or(1).saturating_sub(GUARDED_WRITE + 2), written, GUARDED_WRITE)
-            }
-            Dependence::WriteAfterRead => (1, exact(dependence).fold(UNSEEN_READER, u8::max), 0),
+        let overwritten = shortest.saturating_sub(GUARDED_WRITE + 2) * u8::from(holds_data);
+        let (least, likely, safe) = match dependence {
+            Dependence::ReadAfterWrite => (shortest, usual, written),
+            Dependence::WriteAfterWrite => (overwritten, overwritten, written),
+            Dependence::WriteAfterRead => (1, 1, exact(dependence).fold(UNSEEN_READER, u8::max)),
         };
-        Row::new(&seen[dependence as usize], Latency { least, safe, is_exact: false }, margin)
+        Row::new(&seen[dependence as usize], Latency { least, likely, safe, is_exact: false }, |safe| {
+            let (least, likely) = match dependence {
+                Dependence::WriteAfterWrite | Dependence::WriteAfterRead if !holds_data => (1, 1),
+                Dependence::WriteAfterWrite => (safe.saturating_sub(GUARDED_WRITE), safe),
+                _ => (safe, safe),
+            };
+            Latency { least, likely, safe, is_exact: true }
+        })
     })
 }
 
@@ -230,9 +249,9 @@ impl Latencies {
             }
         }
         let known = |(index, seen): (usize, &[Vec<_>; 3])| {
-            seen.iter().any(|row| !row.is_empty()).then(|| Box::new(rows(index % FILES, seen)))
+            seen.iter().any(|row| !row.is_empty()).then(|| Box::new(rows(File::ALL[index % FILES], seen)))
         };
-        let unseen = std::array::from_fn(|file| rows(file, &Default::default()));
+        let unseen = std::array::from_fn(|file| rows(File::ALL[file], &Default::default()));
         Self { rows: seen.iter().enumerate().map(known).collect(), unseen }
     }
 

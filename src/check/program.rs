@@ -125,7 +125,10 @@ impl Node {
     /// The cycles before the next instruction issues.
     #[inline]
     pub(super) fn cycles(&self) -> u32 {
-        self.control.stall.max(1).into()
+        match self.control.stall {
+            0 if self.has(|class| class.stall == 0) => 15,
+            stall => stall.max(1).into(),
+        }
     }
 
     /// The barrier that it sets on one side, as a mask.
@@ -162,7 +165,10 @@ impl Node {
     /// The port at which a use is timed, when this instruction comes first and when it comes second.
     #[inline]
     pub(super) fn ports(&self, used: &Use) -> Option<(Port, Port)> {
-        self.class.map(|class| (Port::new(class.index, used.part), Port::new(class.column, used.part)))
+        let class = self.class?;
+        let is_uniform = matches!(used.run.first.file, File::Uniform | File::UniformPredicate);
+        let (row, column) = if class.is_vector && is_uniform { (0, 0) } else { (class.index, class.column) };
+        Some((Port::new(row, used.part), Port::new(column, used.part)))
     }
 }
 
@@ -290,7 +296,7 @@ impl Program {
     #[inline]
     pub(super) fn is_boundary(&self, index: usize) -> bool {
         let is_call = matches!(self.graph.transfers[index], Transfer::Call(_) | Transfer::Return);
-        is_call || self.leaves(index) || self.nodes[index].class.is_none()
+        is_call || self.leaves(index) || self.nodes[index].class.is_none_or(|class| class.settles)
     }
 
     /// Whether control passes from an instruction to code that cannot be seen from here.

@@ -32,7 +32,7 @@ pub(super) fn check(program: &Program, faults: &mut Vec<Fault>) {
 fn follow(program: &Program, first: usize, kept: &Use, flag: u128) -> Option<Fault> {
     let (register, slot) = (kept.run.first, kept.slot?);
     let mut writer = program.overwrites(&program.nodes[first], kept.run).then_some(first);
-    let mut may_be_lost = false;
+    let (mut may_be_lost, mut is_read) = (false, false);
     for (second, node) in program.nodes.iter().enumerate().skip(first + 1).take(REACH) {
         let mut rivals = cached(program, node).filter(|rival| rival.1 == flag).map(|(rival, _)| rival.run);
         if cached(program, node).any(|(rival, same)| same == flag && rival.run.overlap(kept.run).is_some()) {
@@ -44,7 +44,9 @@ fn follow(program: &Program, first: usize, kept: &Use, flag: u128) -> Option<Fau
         may_be_lost |= rivals.any(|rival| rival.count > 1 || rival.first.number % 2 == register.number % 2)
             || node.control.yields
             || program.graph.block_of[second] != program.graph.block_of[first];
+        is_read |= cached(program, node).any(|(other, _)| other.run.overlap(kept.run).is_some());
         writer = writer.or(program.overwrites(node, kept.run).then_some(second));
     }
-    Some(Fault::IdleReuse { at: first, register, slot })
+    // ptxas sometimes flags a register that the next reader has in another position.
+    (!is_read).then_some(Fault::IdleReuse { at: first, register, slot })
 }

@@ -170,6 +170,9 @@ impl Scoreboard {
         if node.has(|class| class.is_variable) {
             self.start(program, index);
         }
+        if let Some(class) = node.class.filter(|class| class.flushes && node.guard.is_none()) {
+            self.retain(|entry| entry.key.is_write || entry.key.queue != class.queue);
+        }
     }
 
     fn start(&mut self, program: &Program, index: usize) {
@@ -177,7 +180,7 @@ impl Scoreboard {
         let Some(class) = node.class else { return };
         let written = node.sets(Side::Write) | u8::from(closes_group(node)) << WARPGROUP;
         let read = node.sets(Side::Read) | written;
-        let unsettled = if node.control.stall < SETTING_CYCLES { !(1 << WARPGROUP) } else { 0 };
+        let unsettled = if node.cycles() < SETTING_CYCLES.into() { !(1 << WARPGROUP) } else { 0 };
         for entry in self.pending.iter_mut().filter(|_| read != 0) {
             let shares_queue = class.queue != 0 && entry.key.queue == class.queue;
             let cover = match () {

@@ -116,7 +116,7 @@ fn unwritten(program: &Program, reached: &[bool], faults: &mut Vec<Fault>) {
 
 /// Whether a read is one of those with which compilers fill a register piece by piece, or save all the predicates.
 fn may_be_unwritten(program: &Program, node: &Node, used: &Use) -> bool {
-    let merges = ["PRMT", "BFI", "P2R"].iter().any(|mnemonic| node.is(mnemonic));
+    let merges = ["PRMT", "BFI", "LOP3", "P2R"].iter().any(|mnemonic| node.is(mnemonic));
     used.part != Part::Guard && (used.slot.is_none() || (merges && program.overwrites(node, used.run)))
 }
 

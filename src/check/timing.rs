@@ -6,6 +6,9 @@ use super::program::{Guard, Program, Use};
 use crate::isa::roles::Side;
 use crate::isa::table::ones;
 
+/// The longest that ptxas stalls a call or a return for.
+const BRANCH_CYCLES: u8 = 15;
+
 /// Two instructions that use one register, and the fewest cycles between them on one path.
 #[derive(Clone, Copy)]
 pub(super) struct Pair {
@@ -39,7 +42,9 @@ pub(super) struct Walker {
 impl Pair {
     pub fn latency(&self, latencies: &Latencies) -> Latency {
         let row = latencies.row(self.clash.dependence, self.clash.register.file, self.from);
-        self.to.map_or(Latency { least: 0, safe: row.horizon, is_exact: false }, |to| row.to(to))
+        // ptxas leaves a quick result no more than the stall of the call or return. A matrix product needs more.
+        let likely = if row.settled > 15 { row.settled - BRANCH_CYCLES } else { 0 };
+        self.to.map_or(Latency { likely, safe: row.settled, ..Latency::default() }, |to| row.to(to))
     }
 }
 
@@ -108,7 +113,6 @@ impl Walker {
                 if is_write && self.may_use_all(program, step.index) {
                     let clash = clash(used.run.first, Dependence::ReadAfterWrite);
                     visit(Pair { clash, distance: step.distance, from, to: None });
-                    continue;
                 }
                 let touched = if is_write { node.reads | node.writes } else { node.writes };
                 let mut overwritten = 0;
@@ -123,7 +127,8 @@ impl Walker {
                     let is_timed = !used.is_late || origin.has(|class| class.is_fixed) || origin.chains_to(node, other);
                     if is_timed && step.live & mask != 0 && (is_guard || !node.excludes(step.guard)) {
                         let to = node.ports(other).map(|(_, to)| to);
-                        visit(Pair { clash: clash(shared.first, dependence), distance: step.distance, from, to });
+                        let (clash, distance) = (clash(shared.first, dependence), step.distance);
+                        to.into_iter().for_each(|to| visit(Pair { clash, distance, from, to: Some(to) }));
                     }
                     if other.side == Side::Write && (node.guard.is_none() || node.guard == step.guard) {
                         overwritten |= mask;
@@ -152,7 +157,7 @@ impl Walker {
 
     #[inline]
     fn may_use_all(&self, program: &Program, index: usize) -> bool {
-        self.settles_at_calls && program.is_boundary(index)
+        if self.settles_at_calls { program.is_boundary(index) } else { program.leaves(index) }
     }
 }
 
@@ -161,10 +166,7 @@ pub(super) fn check(program: &Program, faults: &mut Vec<Fault>) {
     let mut walker = Walker::new(program, false);
     for first in 0..program.nodes.len() {
         walker.close_pairs(program, first, |pair, latency| {
-            let is_certain = pair.distance < latency.least.into();
-            if pair.to.is_some()
-                && (is_certain || latency.is_exact || pair.clash.dependence == Dependence::ReadAfterWrite)
-            {
+            if pair.distance < latency.likely.into() {
                 faults.push(Fault::TooEarly { clash: pair.clash, distance: pair.distance, latency });
             }
         });

@@ -97,6 +97,7 @@ fn needs(program: &Program, node: &Node, side: Side, due: Due, sets_all: bool) -
         (None, _) => true,
         (Some(class), _) if !class.is_variable || class.is_warpgroup => false,
         (Some(class), _) if class.awaited == Some(side) => true,
+        (Some(class), Side::Read) if class.reads_uniform_late => true,
         (_, Side::Write) => is_late(Side::Write),
         // The write barrier orders the reads too, if later.
         (_, Side::Read) => {

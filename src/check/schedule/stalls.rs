@@ -18,9 +18,9 @@ pub(super) fn set(program: &mut Program, is_free: &[bool], is_cautious: bool) ->
     let padding = if is_cautious { program.nodes.len() } else { padding(program) };
     for index in (0..program.nodes.len()).filter(|&index| is_free[index]) {
         let node = &program.nodes[index];
-        let mut stall = node.class.filter(|_| !is_cautious).map_or(15, |class| class.stall);
+        let mut stall = node.class.filter(|class| !is_cautious || class.stall == 0).map_or(15, |class| class.stall);
         let barriers = node.barriers();
-        if barriers != 0 {
+        if barriers != 0 && stall != 0 {
             program.graph.after(index, &mut |next| {
                 let next = &program.nodes[next];
                 if next.control.wait_mask & barriers != 0 || counted_wait(next).is_some() {
@@ -109,8 +109,10 @@ fn lengthen(program: &mut Program, is_free: &[bool], path: impl Iterator<Item = 
         }
         let node = &mut program.nodes[index];
         let stall = (node.cycles() + missing).min(longest_stall(node).into());
-        missing -= stall - node.cycles();
-        node.control.stall = stall as u8;
+        if stall > node.cycles() {
+            missing -= stall - node.cycles();
+            node.control.stall = stall as u8;
+        }
     }
     missing == 0
 }

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::check::flow::Transfer;
 use crate::check::program::{Node, Program};
-use crate::check::scoreboard::{Pending, Scoreboard};
+use crate::check::scoreboard::{Pending, SETTING_CYCLES, Scoreboard};
 use crate::isa::File;
 use crate::isa::roles::{Class, Side};
 
@@ -83,8 +83,7 @@ fn ordered_by(program: &Program, is_free: &[bool], index: usize, board: &Scorebo
     let origin_has = |entry: &Pending, property: fn(&Class) -> bool| program.nodes[entry.origin as usize].has(property);
     let pending = board.pending().iter().filter(|entry| entry.cover() & 0x3f != 0);
     if program.is_boundary(index) {
-        pending.filter(|entry| is_free[index] || is_free[entry.origin as usize]).for_each(visit);
-        return;
+        return pending.for_each(visit);
     }
     if !is_free[index] {
         return;
@@ -123,7 +122,9 @@ fn revise(
     user: usize,
     allowed: &mut FxHashMap<(usize, bool), u8>,
 ) -> bool {
-    let setter = entry.setter as usize;
+    // The line just after one that does not stall cannot wait for it yet, but may set a barrier that covers it.
+    let is_hasty = program.nodes[entry.setter as usize].cycles() < SETTING_CYCLES.into();
+    let setter = entry.setter as usize + usize::from(is_hasty && user != entry.setter as usize + 1);
     let (mut hosts, mut awaited) = (Vec::new(), None);
     let (mut work, mut seen) = (vec![(user, program.nodes[user].control.wait_mask)], FxHashSet::default());
     while let Some((index, mask)) = work.pop().filter(|_| seen.len() < LONGEST_SEARCH) {
