@@ -147,8 +147,8 @@ impl Index {
                 if let Some((definition, _)) = innermost {
                     return self.uses.push(Use { span, definition });
                 }
-                // A macro or an included file can use the names of every kernel that uses it.
-                let is_in_macro = macros.iter().any(|body| body.holds(file, offset));
+                // A macro, a definition or an included file can use the names of every kernel that uses it.
+                let is_in_macro = before.starts_with("!Define") || macros.iter().any(|body| body.holds(file, offset));
                 let borrowed = candidates.iter().filter_map(suited).filter(|(_, definition)| {
                     !definition.is_textual() && (is_in_macro || definition.span.source() != file)
                 });

@@ -44,6 +44,8 @@ fn modifiers_are_those_that_can_still_be_written() {
     assert_eq!(sorted("FADD.‸.RM.SAT R0, R1, R2"), "FMA FTZ S");
     assert_eq!(sorted("LDS.64.‸"), "S");
     assert_eq!(sorted("FADD.64.‸"), "");
+    assert_eq!(sorted("!Capitalize on\nlds.u8.‸"), "S");
+    assert_eq!(sorted("!Arch sm_90a\nHGMMA.64x8x16.F32.BF‸").split(' ').next(), Some("BF16"));
     assert_eq!(sorted("IADD R0_sum.‸"), "CC");
     assert_eq!(accept("!Arch sm_90\n[B------:R-:W-:Y:S04] @P0 IMAD.W‸", "WIDE").rsplit(' ').next(), Some("IMAD.WIDE"));
 }
@@ -82,6 +84,8 @@ fn directives_and_their_words() {
     assert_eq!(accept("!Reg ‸", "pred"), "!Reg pred");
     assert_eq!(sorted("!Reg f32 ‸"), "");
     assert_eq!(sorted("!SetInstructionParser ‸"), "Default Expression");
+    assert_eq!(sorted("!Arch sm_90\nLDG.E R0, ‸"), "desc");
+    assert_eq!(sorted("!Arch sm_90\nLDG.E R0, desc[‸"), "URZ");
     assert_eq!(accept("S2R R0, SR_TID.‸", "SR_TID.Y"), "S2R R0, SR_TID.Y");
 }
 

@@ -43,6 +43,7 @@ fn a_rename_reaches_every_kind_of_use() {
         "!Macro JUMP to\nBRA to\n!EndMacro\n!Label old\nJUMP !o‸ld\nBRA R0, R1, !old",
         "!Kernel k\n!Reg u32 old\nMOV ‸old, RZ\nBAD old\n!SetInstructionParser Expression\nold = old + 1\nEXIT\n!EndKernel",
         "!Kernel k\n!Param u32 old\nMOV R0, old‸\nEXIT\n!EndKernel",
+        "!Define STEP IADD old, old, 1\n!Kernel k\n!Reg u32 ‸old\nMOV old, RZ\nSTEP\nEXIT\n!EndKernel",
         "!Kernel ‸old\nEXIT\n!EndKernel",
     ] {
         let mut editor = Editor::with(source);

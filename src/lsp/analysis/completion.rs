@@ -77,8 +77,8 @@ impl List<'_> {
         self.items.last_mut().expect("one was just added")
     }
 
-    fn word(&mut self, label: &str, detail: &str) {
-        self.add(tail(self.typed, is_word), label, SuggestionKind::Word, detail);
+    fn word(&mut self, label: &str) {
+        self.add(tail(self.typed, is_word), label, SuggestionKind::Word, "");
     }
 
     fn names(&mut self, is_wanted: impl Fn(&Definition) -> bool) {
@@ -125,7 +125,7 @@ impl List<'_> {
         let usages = Builtin::named(directive).map(|builtin| Usage::all(builtin, earlier)).unwrap_or_default();
         let mut words = self.analysis.options.extensions.parsers_for(directive);
         words.extend(usages.iter().flat_map(|usage| usage.words(directive)));
-        words.iter().for_each(|word| self.word(word, ""));
+        words.iter().for_each(|word| self.word(word));
         if words.is_empty() {
             self.names(is_number);
         }
@@ -133,7 +133,7 @@ impl List<'_> {
 
     fn formula(&mut self) {
         self.names(is_value);
-        ["shared", "global", "local"].into_iter().for_each(|space| self.word(space, "memory"));
+        ["shared", "global", "local"].into_iter().for_each(|space| self.word(space));
         self.operand(Head { mnemonic: "S2R", modifiers: "" }, &["R0", ""]);
     }
 
@@ -164,9 +164,9 @@ impl List<'_> {
     }
 
     fn modifiers(&mut self, head: Head<'_>) {
-        let written = head.modifiers.to_ascii_uppercase();
+        let written = self.analysis.modifiers(head);
         let rest = lexical::head(&self.cursor.source().text()[self.cursor.range().end..], is_label);
-        let later = rest.trim_start_matches(is_word).to_ascii_uppercase();
+        let later = self.analysis.modifiers(Head { modifiers: rest.trim_start_matches(is_word), ..head });
         for form in self.analysis.rows(head.mnemonic) {
             self.dotted(form, &form.modifiers, &written, &later);
         }
@@ -188,7 +188,7 @@ impl List<'_> {
                         && (fits(later)
                             || later.starts_with(&rest[next.len()..]) && fits(&later[rest.len() - next.len()..]))
                     {
-                        self.word(next, names.title);
+                        self.word(next);
                     }
                 }
             }
@@ -207,20 +207,11 @@ impl List<'_> {
             !self.analysis.assembly.target().is_fermi() || matches!(file, File::General | File::Predicate)
         };
         let constants: Vec<_> = files.iter().filter(has).filter_map(|file| file.constant()).collect();
-        constants.into_iter().for_each(|name| self.word(name, ""));
+        constants.into_iter().for_each(|name| self.word(name));
     }
 
     fn operand(&mut self, head: Head<'_>, operands: &[&str]) {
-        let fits = self.analysis.fits(head, operands);
-        let current = operands.last().copied().unwrap_or_default();
-        let is_inside = current.matches('[').count() > current.matches(']').count();
-        let mut slots = Vec::new();
-        for fit in &fits {
-            for index in fit.positions.iter().map(|&position| usize::from(fit.form.operands[position])) {
-                let choices = if is_inside { fit.form.terms(index) } else { &fit.form.slots[index..=index] };
-                slots.extend(choices.iter().map(|slot| (fit.form, slot)));
-            }
-        }
+        let slots = self.analysis.slots(head, operands);
         if slots.is_empty() {
             // A macro call, a condition, or a line that is wrong.
             return if self.has_sigil() { self.labels() } else { self.names(is_value) };
@@ -242,12 +233,14 @@ impl List<'_> {
             return;
         }
         for (_, slot) in &slots {
-            let Kind::Word(names) = slot.kind else { continue };
-            let mut spellings: Vec<_> = names.spellings().collect();
-            spellings.sort_unstable();
-            spellings
-                .into_iter()
-                .for_each(|spelling| _ = self.add(dotted, spelling, SuggestionKind::Word, names.title));
+            let mut words = match slot.kind {
+                Kind::Word(names) => names.spellings().collect(),
+                Kind::Memory(prefix) if prefix.len() > 1 && suffixes.is_none() => vec![prefix],
+                _ => Vec::new(),
+            };
+            // Special registers that have only a number come last.
+            words.sort_unstable_by_key(|word| (word.ends_with(char::is_numeric), *word));
+            words.into_iter().for_each(|word| _ = self.add(dotted, word, SuggestionKind::Word, ""));
         }
         if suffixes.is_none() {
             self.names(is_number);

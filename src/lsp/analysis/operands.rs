@@ -2,7 +2,7 @@
 
 use super::Analysis;
 use super::cursor::Head;
-use crate::isa::table::{Form, Op, Presence};
+use crate::isa::table::{Form, Op, Presence, Slot};
 
 /// A row, and where in it the operand that is being typed may stand.
 pub(super) struct Fit {
@@ -21,12 +21,35 @@ impl Analysis {
         self.op(mnemonic).map_or(&[], |op| &self.isa().rows(op).forms)
     }
 
+    /// The modifiers in the case that the description uses.
+    pub(super) fn modifiers(&self, head: Head<'_>) -> String {
+        self.isa().capitalize(&[head.mnemonic, head.modifiers].concat()).split_off(head.mnemonic.len())
+    }
+
     /// The rows that take these modifiers and operands, of which the last may be unfinished.
     pub(super) fn fits(&self, head: Head<'_>, operands: &[&str]) -> Vec<Fit> {
-        let rows = self.rows(head.mnemonic).iter();
-        let rows = rows.filter(|form| form.may_take_names(&form.modifiers, &head.modifiers.to_ascii_uppercase()));
+        let (rows, modifiers) = (self.rows(head.mnemonic).iter(), self.modifiers(head));
+        let rows = rows.filter(|form| form.may_take_names(&form.modifiers, &modifiers));
         let fits = rows.map(|form| Fit { form, positions: positions(form, operands) });
         fits.filter(|fit| !fit.positions.is_empty()).collect()
+    }
+
+    /// The operands, or the terms inside brackets, that the last of these may be.
+    pub(super) fn slots(&self, head: Head<'_>, operands: &[&str]) -> Vec<(&'static Form, &'static Slot)> {
+        let current = operands.last().copied().unwrap_or_default();
+        let opened = current.matches('[').count();
+        let mut slots = Vec::new();
+        for Fit { form, positions } in self.fits(head, operands) {
+            for index in positions.into_iter().map(|position| usize::from(form.operands[position])) {
+                if opened > current.matches(']').count() {
+                    let terms = form.terms(index).iter().filter(|term| usize::from(term.bracket) == opened);
+                    slots.extend(terms.map(|term| (form, term)));
+                } else {
+                    slots.push((form, &form.slots[index]));
+                }
+            }
+        }
+        slots
     }
 }
 

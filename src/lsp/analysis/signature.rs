@@ -66,6 +66,7 @@ impl Analysis {
         if fits.iter().any(|fit| fit.form.row == Row::Form) {
             fits.retain(|fit| fit.form.row == Row::Form);
         }
+        fits.sort_by_key(|fit| fit.form.slots.iter().any(|slot| matches!(slot.kind, Kind::Memory("c" | "cx"))));
         let meaning = self.op(head.mnemonic).map(|op| op.meaning).filter(|meaning| !meaning.is_empty());
         let signatures = fits.into_iter().map(|Fit { form, positions }| {
             let parameters = form.operands[..form.visible.into()].iter().map(|&index| {
