@@ -1,5 +1,6 @@
 //! The command as its users meet it: flags, files, messages and exit statuses.
 
+mod binaries;
 mod files;
 mod flags;
 #[cfg(target_os = "linux")]
