@@ -60,7 +60,7 @@ fn registers_for(site: &Site<'_>, code: &Unit) -> u32 {
 }
 
 /// Once linked, a device function runs in the registers and barriers of whichever kernel calls it.
-pub(super) fn short_callers(site: &Site<'_>, code: &Unit) -> Option<Diagnostic> {
+fn short_callers(site: &Site<'_>, code: &Unit) -> Option<Diagnostic> {
     let registers = registers_for(site, code);
     let is_short = |function: &Kernel<'_>| function.registers < registers || function.barriers < code.barriers;
     if site.function.is_entry || site.cubin.is_relocatable() || !is_short(site.function) {
@@ -73,6 +73,6 @@ pub(super) fn short_callers(site: &Site<'_>, code: &Unit) -> Option<Diagnostic> 
     Some(
         Diagnostic::warning(message)
             .with_note(note)
-            .with_help("raise its `!RegCount` or `!BarCount` in the output of `asfermi dis`"),
+            .with_help("`--insert`, or an edit of the output of `asfermi dis`, raises its counts too"),
     )
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::site::Fragment;
-use super::{Outcome, Site, counts};
+use super::{Outcome, Site};
 use crate::isa::{Style, kepler};
 use crate::{Control, Diagnostic, DisassembleOptions, Options, Schedule, Source, Target, Word, assemble, disassemble};
 
@@ -19,12 +19,9 @@ pub(super) fn insert(site: &Site<'_>, source: &Source, options: &Options) -> Out
     let address = (site.function.code.len() as u64 + 1).next_multiple_of(kepler::GROUP.into());
     let mut fragment = site.assemble(source, &options, address)?;
     let elsewhere = site.assemble(source, &options, 2 * address)?;
-    let mut messages = std::mem::take(&mut fragment.warnings);
+    let messages = std::mem::take(&mut fragment.warnings);
     match Patch::new(site, &fragment, &elsewhere).and_then(|patch| patch.apply(site, &prepare(site, &fragment))) {
-        Ok(file) => {
-            messages.extend(counts::short_callers(site, &fragment.unit));
-            Ok((file, messages))
-        }
+        Ok(file) => Ok((file, messages)),
         Err(error) => Err(messages.into_iter().chain([error]).collect()),
     }
 }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::site::Fragment;
 use super::{Outcome, Site, counts, reorder};
 use crate::cubin::attribute::{self, Kind};
+use crate::cubin::elf;
 use crate::{Control, Diagnostic, Options, Source, Word};
 
 pub(super) fn replace(site: &Site<'_>, source: &Source, options: &Options) -> Outcome {
@@ -21,6 +22,7 @@ pub(super) fn replace(site: &Site<'_>, source: &Source, options: &Options) -> Ou
     } else {
         site.write_code(&mut file, site.offset, &fragment.unit.code);
         messages.extend(consequences(site, &fragment));
+        messages.extend(stale_capsule(site).filter(|_| file != site.cubin.bytes));
         messages.extend(counts::raise(site, &fragment.unit, &mut file));
     }
     Ok((file, messages))
@@ -67,6 +69,15 @@ fn consequences(site: &Site<'_>, fragment: &Fragment) -> Vec<Diagnostic> {
         .filter(|old| old.end() > end)
         .map(|old| warn(old.offset, format!("this leaves half of the instruction at {:#x}", old.offset)));
     relocated.take(1).chain(marked.take(1)).chain(schedules.take(1)).chain(cut).collect()
+}
+
+/// From `sm_100` on, a cubin describes its program twice, and only a change of its layout could remove the second.
+fn stale_capsule(site: &Site<'_>) -> Option<Diagnostic> {
+    site.cubin.sections.iter().any(|section| section.header.kind == elf::CAPSULE).then(|| {
+        Diagnostic::warning("the `.nv.capmerc` sections still describe the old code")
+            .with_note("a driver that rebuilds code from them would drop the patch; whether any does is not known")
+            .with_help("editing the output of `asfermi dis`, or `--insert`, removes them")
+    })
 }
 
 pub(super) fn set_control(site: &Site<'_>, control: Control) -> Result<Vec<u8>, Diagnostic> {

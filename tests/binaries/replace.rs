@@ -100,6 +100,7 @@ fn what_was_made_for_the_old_instruction_is_reported() {
         ("linkage.sm_30-m64.cubin", "print", "JCAL", "address of `vprintf`"),
         ("linkage.sm_30-m64.cubin", "print", "SCHI", "scheduling word"),
         ("branches.sm_90.cubin", "dispatch", "BRX", "INDIRECT_BRANCH_TARGETS"),
+        ("calls.sm_120.cubin", "divide", "LDC", ".nv.capmerc"),
     ] {
         let (mut editor, mut strict) = (editor(name), Options::default());
         let offset = find(&editor, kernel, old);

@@ -127,10 +127,11 @@ impl<'a> Code<'a> {
 
     /// The entries of the table of the branch at this offset, if an attribute lists them.
     pub fn listed_targets(&self, offset: u32) -> Option<&[u32]> {
+        // ptxas 11.8 lists only zeros for sm_90.
         self.listed_targets
             .get_or_init(|| self.function.indirect_branches().into_iter().collect())
             .get(&offset)
-            .map(Vec::as_slice)
+            .map(Vec::as_slice).filter(|targets| targets.iter().any(|&target| target != 0))
     }
 
     /// The instructions in a range that copy `value` to a register, each with the operand that holds it. From `sm_75` on.
