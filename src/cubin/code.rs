@@ -27,6 +27,18 @@ pub(crate) fn trades_registers(target: Target, word: u128) -> bool {
     target >= Target::Sm90 && word & 0xfff == 0x9c8
 }
 
+/// Whether a word calls an absolute address that a register or a constant holds.
+#[inline]
+pub(crate) fn calls_pointer(target: Target, word: u128) -> bool {
+    const FERMI_CONSTANT: u128 = 1 << 14;
+    const UNIFORM: u128 = 1 << 91;
+    match (target.is_fermi(), word & FERMI_OPCODE) {
+        (true, 0x0800_0000_0000_0007) => true,
+        (true, opcode) => opcode == 0x1000_0000_0000_0007 && word & FERMI_CONSTANT != 0,
+        (false, _) => word & 0x1ff == 0x143 && word & (UNIFORM | 0xfff) != 0x943,
+    }
+}
+
 /// Tells a function that is as it was disassembled from one that has been edited. Source text holds the result, so
 /// it must never change. The counts are of registers, barriers, stack and frame, and the sizes of parameters and shared
 /// memory.

@@ -17,6 +17,9 @@ use crate::{Control, Cubin, Diagnostic, Options, Severity, Source, Word};
 
 /// A cubin whose instructions can be read and changed. An edit that fails leaves it as it was.
 ///
+/// From `sm_100` on, a cubin may also describe its program in `.nv.capmerc` sections, from which a driver might rebuild
+/// the code. [`insert`](Self::insert) removes them, and the other edits leave them as they are.
+///
 /// Wherever a method takes a `kernel`, that is the name of a kernel, of a device function that has a section of its
 /// own, or of the section, as in `.text.main`. Offsets are in bytes from the start of that section.
 ///
@@ -142,9 +145,8 @@ impl CubinEditor {
 /// A patch's control bits are computed without its surroundings, so see what it does among them.
 fn new_hazards(site: &Site<'_>, patched: &[u8]) -> Vec<Diagnostic> {
     const SHOWN: usize = 3;
-    let faults = |cubin: &Cubin<'_>| {
-        cubin.check_kernel(&site.function.name).into_iter().flatten().filter(Diagnostic::is_error)
-    };
+    let faults =
+        |cubin: &Cubin<'_>| cubin.check_kernel(&site.function.name).into_iter().flatten().filter(Diagnostic::is_error);
     let Some(cubin) = Cubin::parse(patched).ok().filter(|cubin| !cubin.target().is_fermi()) else { return Vec::new() };
     let found: Vec<_> = faults(&cubin).take(SHOWN).collect();
     // A patch may be one step of several that mend a kernel.

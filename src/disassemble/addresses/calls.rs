@@ -6,7 +6,7 @@ use crate::isa::{File, Instruction, Operand, Register};
 
 const WORD: u32 = 16;
 /// How far before its call a return address is looked for, in bytes.
-const REACH: u32 = 4096 * WORD;
+const REACH: u32 = 1024 * WORD;
 /// Where a function that follows the calling convention expects it.
 const CONVENTIONAL: Register = Register { file: File::General, number: 20 };
 
@@ -34,7 +34,12 @@ impl Finder<'_> {
             self.note(at, slot, Place::After(offset));
             return Ok(());
         }
-        let mut loads: Vec<_> = code.loads_of(address, offset.saturating_sub(REACH)..offset).collect();
+        let previous =
+            code.flow_around(offset).0.find(|(_, earlier)| earlier.mnemonic() == "CALL").map_or(0, |(at, _)| at);
+        let search =
+            |start: u32| Vec::from_iter(code.loads_of(address, start.max(offset.saturating_sub(REACH))..offset));
+        // ptxas loads it after the call before, so look further back only for code that was written otherwise.
+        let mut loads = Some(search(previous)).filter(|loads| !loads.is_empty()).unwrap_or_else(|| search(0));
         if loads.len() > 1 {
             // The others are numbers that happen to be equal.
             let register =

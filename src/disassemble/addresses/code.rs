@@ -131,7 +131,8 @@ impl<'a> Code<'a> {
         self.listed_targets
             .get_or_init(|| self.function.indirect_branches().into_iter().collect())
             .get(&offset)
-            .map(Vec::as_slice).filter(|targets| targets.iter().any(|&target| target != 0))
+            .map(Vec::as_slice)
+            .filter(|targets| targets.iter().any(|&target| target != 0))
     }
 
     /// The instructions in a range that copy `value` to a register, each with the operand that holds it. From `sm_75` on.

@@ -93,7 +93,8 @@ impl Program<'_> {
                 rows.iter().filter_map(|row| function(&row.symbol)).for_each(|callee| callers[callee].push(pointer));
             }
         }
-        callers[pointer] = (0..pointer).filter(|&unit| self.is_kernel(unit)).collect();
+        callers[pointer] =
+            (0..pointer).filter(|&unit| self.has_word(unit, |word| code::calls_pointer(self.target, word))).collect();
         callers
     }
 

@@ -97,10 +97,10 @@ impl Code {
         })
     }
 
-    /// The offsets from which the entries of a Fermi switch's table may be counted.
-    pub fn switch_bases(&self) -> impl Iterator<Item = u64> {
-        let branches = self.lines.iter().filter(|line| is(&line.text, "BRX"));
-        branches.map(|line| if line.text.contains("c[") { line.offset + 8 } else { 0 })
+    /// The offset from which the first indirect branch counts the entries of its table.
+    pub fn switch_base(&self) -> Option<u64> {
+        let branch = self.lines.iter().find(|line| is(&line.text, "BRX"))?;
+        Some(if branch.text.contains("c[") { branch.offset + 8 } else { 0 })
     }
 }
 

@@ -2,14 +2,16 @@
 
 use std::collections::HashSet;
 
-use super::file::{File, number};
+use super::file::{File, Relocation, Section, Symbol, number};
 use super::{Fact, Result};
 
 const SIZED: u8 = 4;
+const MIN_STACK_SIZE: u8 = 0x12;
+const REGCOUNT: u8 = 0x2f;
 const BRANCH_TARGETS: u8 = 0x34;
 
 pub fn symbols(file: &File<'_>) -> Vec<String> {
-    let describe = |symbol: &super::file::Symbol| {
+    let describe = |symbol: &Symbol| {
         let end = if symbol.size == 0 { String::new() } else { file.entry(symbol.section, symbol.value + symbol.size) };
         format!("{} in {} from {} to {end}", symbol.name, symbol.section, file.entry(symbol.section, symbol.value))
     };
@@ -18,17 +20,15 @@ pub fn symbols(file: &File<'_>) -> Vec<String> {
 
 pub fn relocations(file: &File<'_>, index: usize) -> Vec<String> {
     let section = &file.sections[index];
-    let describe = |relocation: &super::file::Relocation| {
+    let describe = |relocation: &Relocation| {
         let place = match &section.code {
             Some(code) => code.instruction(relocation.offset),
             // The tables change size. That their relocations still fit shows when they are read.
             None if section.name.contains("debug_line") => String::new(),
             None => format!("{:#x}", relocation.offset),
         };
-        // This kind clears the length of a function that the linker drops, whatever the field holds.
-        let is_clearing = section.name == ".debug_frame" && relocation.kind.contains("73");
         let (target, offset) = file.destination(relocation);
-        let destination = if is_clearing { String::new() } else { file.entry(target, offset) };
+        let destination = if relocation.is_clearing { String::new() } else { file.entry(target, offset) };
         format!("{place}: {} of {} at {destination}", relocation.kind, file.symbols[relocation.symbol].name)
     };
     section.relocations.iter().map(describe).collect()
@@ -82,49 +82,49 @@ pub fn attributes(file: &File<'_>, index: usize) -> Result<Vec<String>> {
             .map(|(at, &word)| if at % length == field { code.instruction(word) } else { format!("{word:#x}") });
         format!("{kind:#x}: {:?}", Vec::from_iter(words))
     };
-    Ok(read_attributes(section.data)?.into_iter().map(describe).collect())
+    // Once edited, a device function counts its callees in its registers and its stack, as a kernel does.
+    let is_kept = |(kind, words): &(u8, Vec<u64>)| {
+        !matches!(*kind, MIN_STACK_SIZE | REGCOUNT) || file.symbols[words[0] as usize].is_kernel
+    };
+    Ok(read_attributes(section.data)?.into_iter().filter(is_kept).map(describe).collect())
+}
+
+/// The targets that attributes list for the indirect branches of a section of code.
+fn listed_targets(file: &File<'_>, code: usize) -> Result<HashSet<u64>> {
+    let mut listed = HashSet::new();
+    for info in file.sections.iter().filter(|info| info.name.starts_with(".nv.info.") && info.owner == code) {
+        for (_, words) in read_attributes(info.data)?.into_iter().filter(|(kind, _)| *kind == BRANCH_TARGETS) {
+            listed.extend(branch_targets(&words).flat_map(|(_, targets)| targets));
+        }
+    }
+    Ok(listed)
 }
 
 /// Each word of a bank. One that a branch or a call can lead to must still lead there, and any other must stay.
 pub fn constants(file: &File<'_>, index: usize) -> Result<Vec<Fact>> {
-    let section = &file.sections[index];
-    let is_own = file.code(section.owner).is_some();
-    if section.name.starts_with(".nv.constant0") {
-        return Ok(vec![format!("{:x?}", section.data).into()]);
+    let Section { name, data, owner, .. } = &file.sections[index];
+    if name.starts_with(".nv.constant0") {
+        return Ok(vec![format!("{data:x?}").into()]);
     }
-    let info =
-        file.sections.iter().filter(|info| is_own && info.name.starts_with(".nv.info.") && info.owner == section.owner);
-    let mut listed = HashSet::new();
-    for (_, words) in info
-        .map(|info| read_attributes(info.data))
-        .collect::<Result<Vec<_>>>()?
-        .concat()
-        .iter()
-        .filter(|found| found.0 == BRANCH_TARGETS)
-    {
-        listed.extend(branch_targets(words).flat_map(|(_, targets)| targets).copied());
-    }
-    let has_switch = |code: &&super::code::Code| file.target.word_size() == 8 && code.switch_bases().next().is_some();
-    let is_caller = |&(at, found): &(usize, &super::file::Section<'_>)| {
-        if is_own { at == section.owner } else { found.code.as_ref().filter(has_switch).is_some() }
+    let (is_fermi, listed) = (file.target.word_size() == 8, listed_targets(file, *owner)?);
+    let switch_base = |code: usize| file.code(code)?.switch_base();
+    let callers: Vec<_> = match file.code(*owner) {
+        Some(_) => vec![*owner],
+        None => (0..file.sections.len()).filter(|&code| is_fermi && switch_base(code).is_some()).collect(),
     };
-    let callers: Vec<_> = file.sections.iter().enumerate().filter(is_caller).collect();
-    let switch = file.code(section.owner).filter(has_switch).and_then(|code| code.switch_bases().next());
+    // No attribute lists the targets on Fermi, and ptxas 11.8 lists only zeros for sm_90.
+    let unlisted = switch_base(*owner).filter(|_| is_fermi || listed.contains(&0));
+    let size = file.sections[*owner].data.len() as u64;
+    let destination = |value: u64| {
+        let caller = callers.iter().find(|&&code| file.sections[code].callees.contains(&value));
+        let case = unlisted.map(|base| base + value).filter(|case| case % 8 == 0 && (1..size).contains(case));
+        let case = case.or((value != 0 && listed.contains(&value)).then_some(value));
+        caller.map(|&code| file.entry(code, value)).or(case.map(|case| file.entry(*owner, case)))
+    };
     let describe = |(at, bytes): (usize, &[u8])| {
-        let value = number(bytes);
-        let caller = callers.iter().find(|(_, caller)| caller.callees.contains(&value)).map(|&(at, _)| (at, value));
-        let listed = listed.contains(&value).then_some((section.owner, value));
-        let size = file.sections[section.owner].data.len() as u64;
-        let case = switch
-            .filter(|base| value % 8 == 0 && (1..size).contains(&(base + value)))
-            .map(|base| (section.owner, base + value));
-        let number = format!("word {at}: {value:#x}");
-        match caller.or(listed).or(case) {
-            Some((code, offset)) => {
-                Fact { number: Some(number), ..format!("word {at}: {}", file.entry(code, offset)).into() }
-            }
-            None => Fact { meaning: number.clone(), number: Some(number), may_stay: true },
-        }
+        let (place, value) = (destination(number(bytes)), format!("word {at}: {:#x}", number(bytes)));
+        let meaning = place.as_ref().map_or_else(|| value.clone(), |place| format!("word {at}: {place}"));
+        Fact { meaning, number: Some(value), may_stay: place.is_none() }
     };
-    Ok(section.data.chunks(4).enumerate().map(describe).collect())
+    Ok(data.chunks(4).enumerate().map(describe).collect())
 }

@@ -2,10 +2,12 @@
 
 use asfermi::{Cubin, Target};
 use object::read::elf::{ElfFile, FileHeader, SectionHeader, Sym};
-use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, RelocationTarget};
+use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget};
 
 use super::Result;
 use super::code::{Code, Listing};
+
+const UNUSED_CLEAR64: u32 = 73;
 
 pub struct File<'a> {
     pub target: Target,
@@ -33,11 +35,14 @@ pub struct Symbol {
     pub section: usize,
     pub value: u64,
     pub size: u64,
+    pub is_kernel: bool,
 }
 
 pub struct Relocation {
     pub offset: u64,
     pub kind: String,
+    /// Whether it only clears the length of a function that the linker drops.
+    pub is_clearing: bool,
     pub symbol: usize,
     /// With what the field holds, where that is the addend and the section is data.
     pub addend: u64,
@@ -72,21 +77,23 @@ impl<'a> File<'a> {
         let elf = ElfFile::<Header>::parse(bytes)?;
         let address_size = if elf.is_64() { 8 } else { 4 };
         let mut sections = vec![Section::default()];
-        for section in elf.sections() {
+        // An edit drops these, which come last: they describe the program as it was.
+        let is_capsule = |name: &str| name.starts_with(".nv.merc.") || name.starts_with(".nv.capmerc.");
+        for section in elf.sections().filter(|section| !section.name().is_ok_and(is_capsule)) {
             // NVIDIA's own kinds of section that take no room have sizes all the same.
             let (name, data) =
                 (String::from_utf8_lossy(section.name_bytes()?).into_owned(), section.data().unwrap_or_default());
-            let is_memory = [".nv.shared", ".nv.local", ".nv.merc.nv.shared", ".nv_debug.shared"]
-                .iter()
-                .any(|start| name.starts_with(start));
-            let data = if is_memory || name == ".nv.global" || name == ".nv.merc.nv.global" { &[] } else { data };
+            let is_memory = [".nv.shared", ".nv.local", ".nv_debug.shared"].iter().any(|start| name.starts_with(start));
+            let data = if is_memory || name == ".nv.global" { &[] } else { data };
             let mut relocations = Vec::new();
             for (offset, relocation) in section.relocations().filter(|_| !name.starts_with(".rel")) {
                 let RelocationTarget::Symbol(symbol) = relocation.target() else { continue };
                 let field = data.get(offset as usize..offset as usize + 4).filter(|_| relocation.has_implicit_addend());
                 let stored = field.filter(|_| !name.starts_with(".text.")).map_or(0, number);
                 let (kind, addend) = (format!("{:?}", relocation.flags()), relocation.addend() as u64 + stored);
-                relocations.push(Relocation { offset, kind, symbol: symbol.0, addend });
+                let is_clearing =
+                    matches!(relocation.flags(), RelocationFlags::Elf { r_type } if r_type.0 == UNUSED_CLEAR64);
+                relocations.push(Relocation { offset, kind, is_clearing, symbol: symbol.0, addend });
             }
             relocations.sort_by_key(|relocation| relocation.offset);
             let owner = section.elf_section_header().sh_info(LittleEndian) as usize;
@@ -102,6 +109,7 @@ impl<'a> File<'a> {
                 section: section.map_or(0, |index| index.0),
                 value: symbol.address(),
                 size: symbol.size(),
+                is_kernel: symbol.elf_symbol().st_other().0 & 0x10 != 0,
             });
         }
         Ok(Self { target, address_size, sections, symbols })
