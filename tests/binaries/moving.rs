@@ -85,6 +85,13 @@ fn an_address_that_cannot_be_traced_pins_its_kernel() {
 }
 
 #[test]
+fn a_number_before_lepc_is_not_its_return_address() {
+    let body = "MOV R0, 0x50; LEPC R16; MOV R3, 0x50; MOV R20, 0x10; CALL.ABS.NOINC R14; EXIT";
+    let text = edit::text_with_addresses(kernel("sm_75", body).bytes()).unwrap();
+    assert!(["MOV R0, 0x50", "MOV R3, !A", "MOV R20, !I"].iter().all(|part| text.contains(part)), "{text}");
+}
+
+#[test]
 fn a_number_that_equals_a_return_address_stays() {
     let body = "MOV R4, 0x30; MOV R20, 0x30; CALL.REL.NOINC !f; EXIT\n!Label f\nRET.REL.NODEC R20 0x0";
     let text = edit::text_with_addresses(kernel("sm_90", body).bytes()).unwrap();

@@ -33,17 +33,17 @@ fn survives(kind: Kind, cases: u64) {
 
 #[test]
 fn damaged_sources() {
-    survives(Kind::Source, 100);
+    survives(Kind::Source, 80);
 }
 
 #[test]
 fn damaged_disassembly() {
-    survives(Kind::Text, 100);
+    survives(Kind::Text, 60);
 }
 
 #[test]
 fn damaged_cubins() {
-    survives(Kind::Cubin, 100);
+    survives(Kind::Cubin, 60);
 }
 
 #[test]

@@ -239,7 +239,13 @@ impl Assembler {
             let error = statement.error("this listing's addresses skip the scheduling words of sm_30");
             return Err(error.with_help("set the target with `!Arch sm_30` or `--arch sm_30`"));
         }
-        if is_sm30 && follows_gap && listed != address && listed % GROUP == 8 && !inserts && !self.open(statement).keeps_groups {
+        if is_sm30
+            && follows_gap
+            && listed != address
+            && listed % GROUP == 8
+            && !inserts
+            && !self.open(statement).keeps_groups
+        {
             if !address.is_multiple_of(GROUP) || self.echo.is_some() {
                 let error = statement.error("the listing leaves out a scheduling word here, and it cannot be put back");
                 return Err(error.with_help("`asfermi dis` turns an unedited listing into source with labels"));

@@ -34,11 +34,11 @@ impl Finder<'_> {
             self.note(at, slot, Place::After(offset));
             return Ok(());
         }
-        let previous =
-            code.flow_around(offset).0.find(|(_, earlier)| earlier.mnemonic() == "CALL").map_or(0, |(at, _)| at);
+        let is_earlier = |(_, found): &(u32, Instruction)| matches!(found.mnemonic(), "CALL" | "LEPC");
+        let previous = code.flow_around(offset).0.find(is_earlier).map_or(0, |(at, _)| at);
         let search =
             |start: u32| Vec::from_iter(code.loads_of(address, start.max(offset.saturating_sub(REACH))..offset));
-        // ptxas loads it after the call before, so look further back only for code that was written otherwise.
+        // ptxas loads it after any earlier `CALL` or `LEPC`, so look further back only for code that was written otherwise.
         let mut loads = Some(search(previous)).filter(|loads| !loads.is_empty()).unwrap_or_else(|| search(0));
         if loads.len() > 1 {
             // The others are numbers that happen to be equal.

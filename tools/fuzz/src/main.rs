@@ -1,4 +1,4 @@
-//! A mutation fuzzer. `tests/robustness` runs the first few hundred of its cases.
+//! A mutation fuzzer. `tests/robustness` runs its first cases.
 
 mod corpus;
 mod mutate;

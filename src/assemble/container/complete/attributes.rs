@@ -123,7 +123,10 @@ impl Program<'_> {
             if self.is_kernel(unit) {
                 rows.push(AttributeRow::auto(EXIT_INSTR_OFFSETS));
             }
-            if self.has_word(unit, |word| code::block_index_axis(target, word) == Some(2)) {
+            // From `sm_90` on ptxas leaves it out.
+            if target < crate::Target::Sm90
+                && self.has_word(unit, |word| code::block_index_axis(target, word) == Some(2))
+            {
                 rows.push(AttributeRow::flag(CTAIDZ_USED));
             }
             if self.has_word(unit, |word| code::trades_registers(target, word)) {

@@ -28,7 +28,7 @@ pub fn relocations(file: &File<'_>, index: usize) -> Vec<String> {
             None => format!("{:#x}", relocation.offset),
         };
         let (target, offset) = file.destination(relocation);
-        let destination = if relocation.is_clearing { String::new() } else { file.entry(target, offset) };
+        let destination = if relocation.is_clearing() { String::new() } else { file.entry(target, offset) };
         format!("{place}: {} of {} at {destination}", relocation.kind, file.symbols[relocation.symbol].name)
     };
     section.relocations.iter().map(describe).collect()
@@ -82,9 +82,11 @@ pub fn attributes(file: &File<'_>, index: usize) -> Result<Vec<String>> {
             .map(|(at, &word)| if at % length == field { code.instruction(word) } else { format!("{word:#x}") });
         format!("{kind:#x}: {:?}", Vec::from_iter(words))
     };
-    // Once edited, a device function counts its callees in its registers and its stack, as a kernel does.
-    let is_kept = |(kind, words): &(u8, Vec<u64>)| {
-        !matches!(*kind, MIN_STACK_SIZE | REGCOUNT) || file.symbols[words[0] as usize].is_kernel
+    // An edit may raise these: a device function then counts its callees, and a recursive stack counts one round.
+    let is_kept = |(kind, words): &(u8, Vec<u64>)| match *kind {
+        MIN_STACK_SIZE => false,
+        REGCOUNT => file.symbols[words[0] as usize].is_kernel,
+        _ => true,
     };
     Ok(read_attributes(section.data)?.into_iter().filter(is_kept).map(describe).collect())
 }

@@ -17,7 +17,7 @@ impl<'a> Loaded<'a> {
         let section = &file.sections[index];
         let (mut bytes, size) = (section.data.to_vec(), file.address_size);
         let shift = if size == 8 { 32 } else { 20 };
-        for relocation in section.relocations.iter().filter(|relocation| !relocation.is_clearing) {
+        for relocation in section.relocations.iter().filter(|relocation| !relocation.is_clearing()) {
             let (target, offset) = file.destination(relocation);
             if file.code(target).is_some() {
                 let address = (target as u64) << shift | offset;

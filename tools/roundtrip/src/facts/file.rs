@@ -2,12 +2,10 @@
 
 use asfermi::{Cubin, Target};
 use object::read::elf::{ElfFile, FileHeader, SectionHeader, Sym};
-use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget};
+use object::{LittleEndian, Object, ObjectSection, ObjectSymbol};
 
 use super::Result;
 use super::code::{Code, Listing};
-
-const UNUSED_CLEAR64: u32 = 73;
 
 pub struct File<'a> {
     pub target: Target,
@@ -40,12 +38,26 @@ pub struct Symbol {
 
 pub struct Relocation {
     pub offset: u64,
-    pub kind: String,
-    /// Whether it only clears the length of a function that the linker drops.
-    pub is_clearing: bool,
+    pub kind: u64,
     pub symbol: usize,
     /// With what the field holds, where that is the addend and the section is data.
     pub addend: u64,
+}
+
+impl Relocation {
+    fn read(entry: &[u8], address_size: usize, section: &Section<'_>) -> Self {
+        let fields: Vec<_> = entry.chunks(address_size).map(number).collect();
+        let (offset, shift) = (fields[0], if address_size == 8 { 32 } else { 8 });
+        let field =
+            section.data.get(offset as usize..offset as usize + 4).filter(|_| !section.name.starts_with(".text."));
+        let addend = fields.get(2).copied().or(field.map(number)).unwrap_or(0);
+        Self { offset, kind: fields[1] & ((1 << shift) - 1), symbol: (fields[1] >> shift) as usize, addend }
+    }
+
+    /// Whether it only clears the length of a function that the linker drops.
+    pub fn is_clearing(&self) -> bool {
+        self.kind == 73
+    }
 }
 
 pub fn number(bytes: &[u8]) -> u64 {
@@ -85,19 +97,20 @@ impl<'a> File<'a> {
                 (String::from_utf8_lossy(section.name_bytes()?).into_owned(), section.data().unwrap_or_default());
             let is_memory = [".nv.shared", ".nv.local", ".nv_debug.shared"].iter().any(|start| name.starts_with(start));
             let data = if is_memory || name == ".nv.global" { &[] } else { data };
-            let mut relocations = Vec::new();
-            for (offset, relocation) in section.relocations().filter(|_| !name.starts_with(".rel")) {
-                let RelocationTarget::Symbol(symbol) = relocation.target() else { continue };
-                let field = data.get(offset as usize..offset as usize + 4).filter(|_| relocation.has_implicit_addend());
-                let stored = field.filter(|_| !name.starts_with(".text.")).map_or(0, number);
-                let (kind, addend) = (format!("{:?}", relocation.flags()), relocation.addend() as u64 + stored);
-                let is_clearing =
-                    matches!(relocation.flags(), RelocationFlags::Elf { r_type } if r_type.0 == UNUSED_CLEAR64);
-                relocations.push(Relocation { offset, kind, is_clearing, symbol: symbol.0, addend });
-            }
-            relocations.sort_by_key(|relocation| relocation.offset);
             let owner = section.elf_section_header().sh_info(LittleEndian) as usize;
-            sections.push(Section { name, data, owner, relocations, ..Section::default() });
+            sections.push(Section { name, data, owner, ..Section::default() });
+        }
+        // `object` passes over tables that do not link to the symbols, as those of CUDA 12.1 do not.
+        for table in 0..sections.len() {
+            let Section { name, data, owner, .. } = &sections[table];
+            let (has_addends, owner) = (name.starts_with(".rela"), *owner);
+            if name.starts_with(".rel") {
+                let entries = data.chunks((2 + usize::from(has_addends)) * address_size);
+                let read: Vec<_> =
+                    entries.map(|entry| Relocation::read(entry, address_size, &sections[owner])).collect();
+                sections[owner].relocations.extend(read);
+                sections[owner].relocations.sort_by_key(|relocation| relocation.offset);
+            }
         }
         let mut symbols = vec![Symbol::default()];
         for symbol in elf.symbols() {
