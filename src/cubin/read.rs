@@ -179,6 +179,9 @@ fn read_symbols<'a>(
     let table = &sections[table];
     let strings = sections.get(table.header.link as usize).filter(|strings| strings.header.kind == elf::STRTAB);
     let strings = strings.ok_or_else(|| corrupt_section(table, "has no string table"))?.data;
+    if !table.header.holds_symbols_of(machine) {
+        return Err(corrupt_section(table, "has entries of the wrong size"));
+    }
     if !table.data.len().is_multiple_of(SymbolEntry::size(machine).into()) {
         return Err(corrupt_section(table, "ends inside a symbol"));
     }

@@ -237,6 +237,11 @@ impl SectionHeader {
         self.kind == elf::PROGBITS && self.flags & elf::EXECUTE != 0
     }
 
+    /// Whether its entries have the size of this machine's symbols, or it does not say.
+    pub fn holds_symbols_of(&self, machine: Machine) -> bool {
+        self.entry_size == 0 || self.entry_size == u64::from(SymbolEntry::size(machine))
+    }
+
     pub fn is_relocations(&self) -> bool {
         matches!(self.kind, elf::REL | elf::RELA | elf::CAPSULE_RELA)
     }

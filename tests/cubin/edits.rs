@@ -197,6 +197,8 @@ fn unsafe_edits_are_refused_with_the_reason() {
 
     let with_handles = disassemble(&fixture("symbols.sm_30"));
     assert_says(&replace(&with_handles, "!Param 4", "!Param 8"), true, "cannot be changed safely");
+    let narrow = disassemble(&fixture("plain.sm_20.32"));
+    assert_says(&replace(&narrow, "!Machine 32", "!Machine 64"), true, "for another `!Machine`");
     let text = disassemble(&fixture("plain.sm_86"));
     assert_says(&replace(&text, "!Arch sm_86", "!Arch sm_89"), true, "this layout is for sm_86");
     assert_says(&replace(&text, "!Kernel empty", "!Kernel other"), true, "no such kernel");

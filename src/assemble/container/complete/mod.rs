@@ -136,7 +136,9 @@ impl<'a> Program<'a> {
         let Content::Part(part, unit, _) = &sections[index].content else { return Ok(()) };
         let Some(&found) = self.unit_keys.get(&unit.key) else {
             let error = unit.error("this section is part of {}, but there is no such kernel or function");
-            return Err(error.with_help("to leave kernels out, use `asfermi dis --kernel`"));
+            return Err(error.with_help(
+                "replace a name everywhere, the layout too; to leave kernels out, use `asfermi dis --kernel`",
+            ));
         };
         match self.parts.insert((*part, found), index) {
             Some(_) => Err(unit.error(&format!("{{}} has two sections of `{}`", part.name()))),

@@ -29,7 +29,7 @@ fn note(kind: u32, description: &[u8]) -> Vec<u8> {
 }
 
 impl Program<'_> {
-    /// Refuses a layout that is for another target than the code.
+    /// Refuses a layout that is for another target or machine than the code.
     pub(super) fn check_header(&self) -> Result {
         let (capability, is_specific) = self.layout.header.capability();
         let error = |message: String| self.layout.span.iter().cloned().fold(Diagnostic::error(message), Diagnostic::at);
@@ -39,6 +39,13 @@ impl Program<'_> {
             let suffix = if is_specific { "a" } else { "" };
             return Err(error(format!("this layout is for sm_{capability}{suffix}, and the code for {}", self.target))
                 .with_help("to change the target, delete the layout, from `!Cubin` on; a new one is then made"));
+        }
+        let mut tables = self.layout.sections.iter().filter(|section| matches!(section.content, Content::SymbolTable));
+        if tables.any(|table| !table.header.holds_symbols_of(self.machine())) {
+            return Err(error("this layout is for another `!Machine`: its symbols have another size".into())
+                .with_help(
+                    "to change the size of addresses, delete the layout, from `!Cubin` on; a new one is then made",
+                ));
         }
         if self.layout.symbols.is_empty() {
             return Err(error("this layout has no `SYMTAB` section with symbols".into()));
