@@ -53,7 +53,7 @@ impl Fixup {
 
     /// The label that the name and its addend spell together, as `!loop-1` does after `!Label loop-1`, and that addend.
     fn literal<'a>(&self, labels: &'a Labels) -> Option<(&'a Label, i64)> {
-        let Referent::Name { addend: addend @ (..0 | 1..), .. } = self.reference.referent else { return None };
+        let Referent::Name { addend: addend @ (..=-1 | 1..), .. } = self.reference.referent else { return None };
         let rest = &self.span.source().text().as_bytes()[self.span.range().end..];
         let digits = rest.iter().skip(1).take_while(|byte| byte.is_ascii_alphanumeric()).count();
         Some((labels.get([self.name(), rest.get(..=digits)?].concat().as_slice())?, addend))

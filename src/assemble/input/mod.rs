@@ -7,10 +7,10 @@ use std::rc::Rc;
 
 use scan::Scanned;
 
-use super::scopes::Scope;
 use super::Assembler;
 use super::expand::Conditional;
 use super::parsers::Current;
+use super::scopes::Scope;
 use crate::diagnostic::Diagnostic;
 use crate::source::{Origin, Place, Source, Span, Text};
 
