@@ -15,8 +15,8 @@ const EDITS: usize = 101;
 const URI: &str = "untitled:benchmark";
 
 /// A tile's worth of work. `%L` is a label of its own, and `%A` an annotation if there are any.
-const FERMI_LOOP: &str = "!Label %L
-LD R4%A, [R2+0x10]
+const LOOP: &str = "!Label %L
+LDL R4%A, [R2+0x10]
 LDS.64 R6, [R3]
 FFMA R8, R4%A, R6, R8
 FFMA R9, R4%A, R7, R9 // a comment
@@ -26,19 +26,10 @@ IADD R2, R2, 0x20
 ISETP.LT.AND P0%A, PT, R2, R3, PT
 @P0%A BRA !%L";
 
-const HOPPER_LOOP: &str = "!Label %L
-LDL R4%A, [R2+0x10]
-LDS.64 R6, [R3]
-FFMA R8, R4%A, R6, R8
-FFMA R9, R4%A, R7, R9 // a comment
-FMUL R5, R8, c[0x0][0x210]
-STS [R3+0x8], R5
-IADD3 R2, R2, 0x20, RZ
-ISETP.LT.AND P0%A, PT, R2, R3, PT
-@P0%A BRA !%L";
-
 /// One kernel of loops, which the checker and the scheduler must take as a whole.
-fn kernel(target: &str, body: &str, is_annotated: bool) -> String {
+fn kernel(target: &str, is_annotated: bool) -> String {
+    let body =
+        if target == "sm_20" { LOOP.into() } else { LOOP.replace("IADD R2, R2, 0x20", "IADD3 R2, R2, 0x20, RZ") };
     let mut text = format!("!Arch {target}\n!Kernel k\n!Param 8\n!Shared 1024\n!Local 64\n");
     text += "MOV R2, RZ\nMOV R3, RZ\nMOV R8, RZ\nMOV R9, RZ\n";
     for turn in 0..LINES / body.lines().count() {
@@ -104,14 +95,14 @@ fn measure(asfermi: &Path, text: &str) -> Result<Vec<f64>> {
 }
 
 pub fn run(asfermi: &Path, scratch: &Path) -> Result<()> {
-    let hopper = kernel("sm_90", HOPPER_LOOP, false);
+    let hopper = kernel("sm_90", false);
     println!("From an edit to its diagnostics, in one kernel of {LINES} lines, over {EDITS} edits");
     for (name, text) in [
-        ("sm_20", kernel("sm_20", FERMI_LOOP, false)),
-        ("sm_20, annotated", kernel("sm_20", FERMI_LOOP, true)),
+        ("sm_20", kernel("sm_20", false)),
+        ("sm_20, annotated", kernel("sm_20", true)),
         ("sm_90, control bits written", listing(asfermi, &hopper, scratch)?),
         ("sm_90, control bits computed", hopper),
-        ("sm_90, computed and annotated", kernel("sm_90", HOPPER_LOOP, true)),
+        ("sm_90, computed and annotated", kernel("sm_90", true)),
     ] {
         let times = measure(asfermi, &text)?;
         println!("  {name:30} median {:5.1} ms, slowest {:5.1} ms", times[EDITS / 2], times[EDITS - 1]);
