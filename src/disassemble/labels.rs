@@ -44,6 +44,15 @@ impl Context<'_> {
         is_start.then_some(offset)
     }
 
+    /// Whether a place can have a label.
+    pub(super) fn has_place(&self, section: usize, place: Place) -> bool {
+        match place {
+            Place::Start => true,
+            Place::Entry(offset) => self.entry_at(section, offset.into()).is_some(),
+            Place::Instruction(offset) | Place::After(offset) => self.instruction_at(section, offset.into()).is_some(),
+        }
+    }
+
     /// The place that control reaches at this offset, if an instruction starts there or the code ends there.
     pub(super) fn entry_at(&self, section: usize, offset: u64) -> Option<Place> {
         let is_end = self.cubin.function_in(section)?.code.len() as u64 == offset;

@@ -41,7 +41,14 @@ pub(super) struct Function<'a> {
 impl<'a> Function<'a> {
     pub fn plan(context: &Context<'_>, kernel: &'a Kernel<'a>) -> Self {
         let mut labels = Labels::new(context);
-        let found = addresses::find(context.cubin, kernel.section);
+        let mut found = addresses::find(context.cubin, kernel.section);
+        let (count, is_place) =
+            (found.data.len() + found.operands.len(), |place| context.has_place(kernel.section, place));
+        found.data.retain(|entry| is_place(entry.target) && is_place(entry.base));
+        found.operands.retain(|operand| is_place(operand.target));
+        if found.data.len() + found.operands.len() < count {
+            labels.pin(kernel.section, "one of its addresses points between instructions");
+        }
         let (head, notes, parts, wanted) = Default::default();
         let mut function = Self {
             kernel,
