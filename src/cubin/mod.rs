@@ -71,7 +71,8 @@ impl<'a> Cubin<'a> {
         let code = SectionHeader { kind: elf::PROGBITS, flags: elf::EXECUTE, ..SectionHeader::default() };
         let mut sections = vec![section(SectionHeader::default(), (&[][..], &[][..]))];
         sections.extend(kernels.into_iter().map(|kernel| section(code, kernel)));
-        let (header, (segments, symbols, functions)) = (Header::new(Machine::Bits64), Default::default());
+        let header = Header::new(if target.is_fermi() { Machine::Bits32 } else { Machine::Bits64 });
+        let (segments, symbols, functions) = Default::default();
         let mut cubin = Self { bytes: &[], header, sections, segments, symbol_table: 0, symbols, functions, target };
         cubin.functions = kernel::gather(&cubin);
         cubin.functions.iter_mut().for_each(|function| function.is_entry = true);

@@ -107,8 +107,11 @@ impl<'a> Cubin<'a> {
     /// proportion to its size.
     pub fn parse(bytes: &'a [u8]) -> std::result::Result<Self, Diagnostic> {
         let header = Header::parse(bytes)?;
-        if !(4..=8).contains(&header.abi()) {
-            return Err(Diagnostic::error(format!("the cubin has ELF ABI {}; those known are 4 to 8", header.abi())));
+        if header.abi() > 8 {
+            return Err(Diagnostic::error(format!(
+                "the cubin has ELF ABI {}; the newest that is known is 8",
+                header.abi()
+            )));
         }
         let mut file = File { bytes, budget: bytes.len().saturating_mul(MOST_SHARING) };
         let mut sections = read_sections(&mut file, &header)?;

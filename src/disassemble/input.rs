@@ -2,7 +2,7 @@
 
 use super::DisassembleOptions;
 use crate::cubin::elf;
-use crate::{Cubin, Diagnostic, Options, Output, Source, assemble};
+use crate::{Cubin, Diagnostic, Machine, Options, Output, Source, Target, assemble};
 
 /// Whether bytes start as text does, in UTF-8, a code page or UTF-16.
 fn is_text(bytes: &[u8]) -> bool {
@@ -57,6 +57,7 @@ fn with_listing<T>(
             .with_help("`cuobjdump -sass` prints such a listing, and `asfermi decode` reads bare hex words"));
     }
     let target = options.target.unwrap_or_default();
+    let source = if options.target.is_some() { only_for(target, &source)? } else { source };
     let assembly =
         assemble(&source, &Options { target, output: Output::Code, listed_words: true, ..Options::default() });
     if let Some(error) = assembly.diagnostics().iter().find(|diagnostic| diagnostic.is_error()) {
@@ -66,5 +67,27 @@ fn with_listing<T>(
         .units()
         .iter()
         .map(|unit| (if unit.name.is_empty() { b"code" } else { &unit.name[..] }, &unit.code[..]));
-    work(&Cubin::of_code(assembly.target(), units))
+    let mut cubin = Cubin::of_code(assembly.target(), units);
+    if source.text().contains("EF_CUDA_64BIT_ADDRESS") {
+        cubin.header.machine = Machine::Bits64;
+    }
+    work(&cubin)
+}
+
+/// A listing with empty lines in place of its parts for other chips.
+fn only_for(target: Target, listing: &Source) -> Result<Source, Diagnostic> {
+    let chip = |name: &str| name.trim().trim_end_matches('a').to_owned();
+    let (mut text, mut is_wanted, mut named) = (String::new(), true, Vec::new());
+    for line in listing.text().lines() {
+        if let Some(name) = ["code for ", "arch = "].iter().find_map(|heading| line.trim_start().strip_prefix(heading))
+        {
+            is_wanted = chip(name) == chip(target.name());
+            named.push(is_wanted);
+        }
+        text.extend([if is_wanted { line } else { "" }, "\n"]);
+    }
+    if !named.is_empty() && !named.contains(&true) {
+        return Err(Diagnostic::error(format!("the listing has no code for {target}")));
+    }
+    Ok(Source::new(listing.name(), text))
 }

@@ -151,10 +151,11 @@ impl<'a> Context<'a> {
 fn preamble(context: &Context<'_>) -> String {
     let mut text = format!("!Arch {}\n", context.cubin.target());
     if context.cubin.target().is_fermi() {
-        if context.placements.is_some() {
-            let _ = writeln!(text, "!Machine {}", if context.cubin.machine() == Machine::Bits64 { 64 } else { 32 });
-        }
-        let _ = writeln!(text, "!Syntax {}", context.syntax());
+        let bits = if context.cubin.machine() == Machine::Bits64 { 64 } else { 32 };
+        let _ = writeln!(text, "!Machine {bits}\n!Syntax {}", context.syntax());
+    }
+    if context.placements.is_none() {
+        text.push_str("// The input has code alone: add the `!Param` and `!Shared` lines that a launch needs.\n");
     }
     text
 }

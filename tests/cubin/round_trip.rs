@@ -168,6 +168,8 @@ fn a_listing_gives_its_words_with_labels() {
                    \t/*0010*/     /*0x00001de780000000*/ \tEXIT;\n";
     let text = disassemble(listing.as_bytes());
     assert!(text.contains("!Kernel spin\n") && text.contains("!Label L1_8\n    @P0 BRA !L1_8\n"), "{text}");
+    let two_targets = format!("{}{listing}", listing.replace("sm_20", "sm_52"));
+    assert_eq!(disassemble_with(two_targets.as_bytes(), |options| options.target = Some(Target::Sm20)), text);
     let words = [0x2800440400005de4_u64, 0x4003ffffe00001e7, 0x8000000000001de7];
     assert_eq!(Elf::new(&assemble(&text)).section(".text.spin").data, words.map(u64::to_le_bytes).concat());
 }

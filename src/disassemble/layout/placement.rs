@@ -114,7 +114,7 @@ impl Placements {
         let (offset, _, alignment) = extent(cubin, item);
         match self.of(item) {
             Placement::Next { end, .. } => {
-                let is_packed = alignment > 1 && (cubin.header.abi() == 4 || !offset.is_multiple_of(alignment));
+                let is_packed = alignment > 1 && (cubin.header.abi() <= 4 || !offset.is_multiple_of(alignment));
                 let gap = &cubin.bytes[end as usize..offset as usize];
                 text.push_str(if is_packed { " packed" } else { "" });
                 if is_exact && gap.iter().any(|&byte| byte != 0) {

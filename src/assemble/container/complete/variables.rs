@@ -125,9 +125,9 @@ impl Program<'_> {
             }
             bytes[range.clone()].copy_from_slice(&block.bytes[..range.len()]);
             owners[range.clone()].fill(Some(block));
-            // A block with no values names all up to the next.
+            // As in the original asfermi, a name covers all up to the next block.
             let next = starts.get(starts.partition_point(|&start| start as usize <= offset));
-            let end = if range.is_empty() { next.map_or(size, |&next| next as usize) } else { range.end };
+            let end = next.map_or(size, |&next| next as usize);
             let unnamed = listed.is_none().then(|| format!("unnamedConst2_{index}").into_bytes());
             let Some(key) = block.name.clone().or(unnamed) else { continue };
             let is_listed = |symbol: &Symbol| {

@@ -29,7 +29,7 @@ pub(super) fn cubin(assembler: &mut Assembler, arguments: &mut Arguments<'_>) ->
     header.kind = syntax::named(arguments, "`executable` or `relocatable`", elf::FILE_KINDS, u16::MAX)?;
     syntax::options(arguments, |key, value| {
         match key {
-            "abi" => header.ident[2] = value.number("an ABI", 4..=8)?,
+            "abi" => header.ident[2] = value.number("an ABI", 0..=8)?,
             "os" => header.ident[1] = value.number("an OS ABI", 0..=u8::MAX)?,
             "ident" => {
                 let (place, bytes) = (value.peek(), value.string("10 bytes")?);
