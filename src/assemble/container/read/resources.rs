@@ -8,6 +8,9 @@ use crate::cubin::{Parameter, conventions};
 use crate::source::{Span, Text};
 use crate::target::Target;
 
+/// A number of bytes and where it is written, if one is.
+type Size = Option<(u32, Span)>;
+
 /// The resources of the unit that is open.
 pub(super) fn open<'a>(assembler: &'a mut Assembler, directive: Text<'_>) -> Result<&'a mut Resources> {
     let index = assembler.unit_index(directive)?;
@@ -87,7 +90,7 @@ pub(super) fn local(assembler: &mut Assembler, arguments: &mut Arguments<'_>) ->
 fn resize(
     assembler: &mut Assembler,
     arguments: &mut Arguments<'_>,
-    memory: for<'a> fn(&'a mut Assembler, Text<'_>) -> Result<&'a mut Option<(u32, Span)>>,
+    memory: for<'a> fn(&'a mut Assembler, Text<'_>) -> Result<&'a mut Size>,
 ) -> Result {
     let (memory, place) = (memory(assembler, arguments.directive())?, arguments.peek());
     let earlier = memory.replace((bytes(arguments)?, place.span()));
