@@ -100,29 +100,28 @@ pub(super) struct Allocation {
     pub name: String,
     pub address: u64,
     pub size: u32,
-    words: Box<[AtomicU64]>,
+    pub words: Box<[AtomicU64]>,
+}
+
+/// The piece of type `T`, an atomic integer, that holds the byte at an offset.
+#[inline(always)]
+fn piece<T>(words: &[AtomicU64], offset: u32) -> &T {
+    // SAFETY: atomic integers of up to 8 bytes have no invalid values, need no more alignment than the words have, and
+    // are changed only through shared references. Pieces of two sizes meet at one byte from two threads only if the
+    // kernel itself races, and the host's hardware then gives one of the values, as a GPU does.
+    let pieces = unsafe { std::slice::from_raw_parts(words.as_ptr().cast(), words.len() * (8 / size_of::<T>())) };
+    &pieces[offset as usize / size_of::<T>()]
 }
 
 impl Allocation {
-    /// The piece of type `T`, an atomic integer, that holds the byte at an offset.
-    #[inline(always)]
-    fn piece<T>(&self, offset: u32) -> &T {
-        // SAFETY: atomic integers of up to 8 bytes have no invalid values, need no more alignment than the words have,
-        // and are changed only through shared references. Pieces of two sizes meet at one byte from two threads only if
-        // the kernel itself races, and the host's hardware then gives one of the values, as a GPU does.
-        let pieces =
-            unsafe { std::slice::from_raw_parts(self.words.as_ptr().cast(), self.words.len() * (8 / size_of::<T>())) };
-        &pieces[offset as usize / size_of::<T>()]
-    }
-
     /// Replaces the 4 or 8 bytes at an offset by a function of them, atomically, and gives what they were.
     pub fn update(&self, offset: u32, size: u32, function: impl Fn(u64) -> u64) -> u64 {
         let old = if size == 8 {
             let update = |old| Some(function(u64::from_le(old)).to_le());
-            self.piece::<AtomicU64>(offset).fetch_update(SeqCst, SeqCst, update).map(u64::from_le)
+            piece::<AtomicU64>(&self.words, offset).fetch_update(SeqCst, SeqCst, update).map(u64::from_le)
         } else {
             let update = |old| Some((function(u32::from_le(old).into()) as u32).to_le());
-            let old = self.piece::<AtomicU32>(offset).fetch_update(SeqCst, SeqCst, update);
+            let old = piece::<AtomicU32>(&self.words, offset).fetch_update(SeqCst, SeqCst, update);
             old.map(|old| u32::from_le(old).into()).map_err(u64::from)
         };
         old.unwrap_or_else(|old| old)
@@ -134,26 +133,26 @@ impl Allocation {
     }
 }
 
-impl Read for Allocation {
+impl Read for [AtomicU64] {
     #[inline(always)]
     fn read<const N: usize>(&self, offset: u32) -> u64 {
         match N {
-            1 => self.piece::<AtomicU8>(offset).load(Relaxed).into(),
-            2 => u16::from_le(self.piece::<AtomicU16>(offset).load(Relaxed)).into(),
-            4 => u32::from_le(self.piece::<AtomicU32>(offset).load(Relaxed)).into(),
-            _ => u64::from_le(self.piece::<AtomicU64>(offset).load(Relaxed)),
+            1 => piece::<AtomicU8>(self, offset).load(Relaxed).into(),
+            2 => u16::from_le(piece::<AtomicU16>(self, offset).load(Relaxed)).into(),
+            4 => u32::from_le(piece::<AtomicU32>(self, offset).load(Relaxed)).into(),
+            _ => u64::from_le(piece::<AtomicU64>(self, offset).load(Relaxed)),
         }
     }
 }
 
-impl Write for &Allocation {
+impl Write for &[AtomicU64] {
     #[inline(always)]
     fn write<const N: usize>(&mut self, offset: u32, value: u64) {
         match N {
-            1 => self.piece::<AtomicU8>(offset).store(value as u8, Relaxed),
-            2 => self.piece::<AtomicU16>(offset).store((value as u16).to_le(), Relaxed),
-            4 => self.piece::<AtomicU32>(offset).store((value as u32).to_le(), Relaxed),
-            _ => self.piece::<AtomicU64>(offset).store(value.to_le(), Relaxed),
+            1 => piece::<AtomicU8>(self, offset).store(value as u8, Relaxed),
+            2 => piece::<AtomicU16>(self, offset).store((value as u16).to_le(), Relaxed),
+            4 => piece::<AtomicU32>(self, offset).store((value as u32).to_le(), Relaxed),
+            _ => piece::<AtomicU64>(self, offset).store(value.to_le(), Relaxed),
         }
     }
 }
@@ -179,7 +178,9 @@ impl Memory {
             (Machine::Bits64, _) => (self.allocations.len() as u64 + 1) << 36 | 0x1000_0000,
             (Machine::Bits32, None) => 0x1000_0000,
             (Machine::Bits32, Some(last)) => {
-                (last.address + u64::from(last.size) + (1 << 20)).next_multiple_of(1 << 20)
+                let (end, gap) =
+                    (last.address + u64::from(last.size), if self.allocations.len() < 32 { 16 << 20 } else { 1 << 16 });
+                (end + gap).next_multiple_of(gap)
             }
         };
         if self.machine == Machine::Bits32 && address + u64::from(size) > u32::MAX.into() {
@@ -196,8 +197,10 @@ impl Memory {
         Ok((address, self.bytes_at(address)))
     }
 
+    /// There are few buffers, and the host predicts the branches of a linear search.
+    #[inline]
     fn place(&self, address: u64) -> usize {
-        self.allocations.partition_point(|allocation| allocation.address <= address).saturating_sub(1)
+        self.allocations.iter().rposition(|allocation| allocation.address <= address).unwrap_or(0)
     }
 
     /// The only buffer that can hold an address.

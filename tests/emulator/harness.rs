@@ -13,7 +13,7 @@ pub struct Build {
     bytes: Vec<u8>,
 }
 
-/// The directory of other builds that `regenerate.sh` has made. They get many more inputs.
+/// The directory of other builds that `regenerate.sh` has made.
 fn other_builds() -> Option<PathBuf> {
     std::env::var_os("EMULATOR_CUBINS").map(PathBuf::from)
 }
@@ -186,12 +186,13 @@ macro_rules! floats {
 
 floats! { f32, u32; f64, u64; }
 
-/// Every pair of edges, and random values.
+/// Every pair of edges, and random values: 384 in all, or the multiple of 64 that `EMULATOR_INPUTS` gives.
 pub fn inputs<T: Input>() -> Vec<[T; 3]> {
     let (edges, mut random) = (T::edges(), fastrand::Rng::with_seed(20));
+    let count = std::env::var("EMULATOR_INPUTS").map_or(384, |count| count.parse().unwrap());
     let pairs = edges.iter().flat_map(|&a| edges.iter().map(move |&b| (a, b)));
     let mut inputs: Vec<_> = pairs.map(|(a, b)| [a, b, edges[random.usize(..edges.len())]]).collect();
-    inputs.resize_with(if other_builds().is_some() { 16384 } else { 384 }, || [(); 3].map(|()| T::random(&mut random)));
+    inputs.resize_with(count, || [(); 3].map(|()| T::random(&mut random)));
     inputs
 }
 

@@ -41,6 +41,7 @@ fn flags_and_predicates() {
     assert_eq!(results("ISUB RZ.CC, 2, R0\nP2R R3, PR, RZ, 0xf000"), [0x4000, 0x4000, 0x5000, 0x2000]);
     assert_eq!(results("ISUB RZ.CC, 2, R0\nCSET.GT.AND R3, CC, PT"), [!0, !0, 0, 0]);
     assert_eq!(results("R2P PR, R0, 0x3\nPSET.XOR.AND R3, P0, P1, PT"), [0, !0, !0, 0]);
+    assert_eq!(results("I2F.F64 R4, R0\nDADD RZ.CC, R4, -2\nCSET.LT.AND R3, CC, PT"), [!0, !0, 0, 0]);
     assert_eq!(results("IADD.PO R3, R0, R0"), [1, 3, 5, 7]);
     assert_eq!(results("MOV R3, 9\nMOV R3, R0, 0x6"), [9, 1, 2, 9]);
 }

@@ -1,6 +1,5 @@
 //! The emulator as the back end of `asfermi run`.
 
-use std::io::{self, BufWriter, Write};
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
@@ -53,9 +52,8 @@ pub(super) fn run(
     arguments: &mut [Argument<'_>],
     reporter: &Reporter,
 ) -> Outcome {
-    // A reader that stops early ends the text, not the run.
-    let stdout = Mutex::new(BufWriter::new(io::stdout()));
-    let print = |text: &str| drop(stdout.lock().unwrap_or_else(PoisonError::into_inner).write_all(text.as_bytes()));
+    let printer = Mutex::new(Printer { pending: String::new(), outcome: Ok(()) });
+    let print = |text: &str| printer.lock().unwrap_or_else(PoisonError::into_inner).push(text);
     let traces = args.trace || args.trace_block.is_some() || args.trace_warp.is_some();
     let bar = if traces || reporter.is_json() { ProgressBar::hidden() } else { progress_bar(launch) };
     let show = |progress: Progress| {
@@ -77,10 +75,29 @@ pub(super) fn run(
     };
     let report = emulator::run(cubin, kernel, launch, arguments, &options);
     bar.finish_and_clear();
-    drop(stdout);
+    let Printer { pending, outcome } = printer.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let printed = outcome.and_then(|()| files::print(pending));
     let report = report?;
+    printed?;
     reporter.report(&report.warnings)?;
     report.profile.map_or(Ok(()), |profile| files::print(profile.to_string()))
+}
+
+/// Writes to standard output in large pieces, until that fails.
+struct Printer {
+    pending: String,
+    outcome: Outcome,
+}
+
+impl Printer {
+    fn push(&mut self, text: &str) {
+        if self.outcome.is_ok() {
+            self.pending.push_str(text);
+        }
+        if self.pending.len() >= 1 << 16 {
+            self.outcome = files::print(std::mem::take(&mut self.pending));
+        }
+    }
 }
 
 /// It draws on standard error, and only if that is a terminal.

@@ -39,7 +39,7 @@ impl Core<'_> {
         self.check_load(transfer, served, touch)?;
         let bytes = match served.place {
             Place::Global(allocation) => {
-                gather(allocation, &served.offsets, size, is_signed, &mut rows);
+                gather(&allocation.words[..], &served.offsets, size, is_signed, &mut rows);
                 None
             }
             Place::Shared => Some(&self.block.shared.bytes[..]),
@@ -79,8 +79,8 @@ impl Core<'_> {
         self.check_store(transfer, served, touch)?;
         let rows = transfer.data.map(|register| &self.warp.registers[register]);
         let bytes = match served.place {
-            Place::Global(mut allocation) => {
-                scatter(&mut allocation, &served.offsets, transfer.size, served.lanes, rows);
+            Place::Global(allocation) => {
+                scatter(&mut &allocation.words[..], &served.offsets, transfer.size, served.lanes, rows);
                 return Ok(());
             }
             Place::Shared => &mut self.block.shared.bytes,

@@ -7,10 +7,6 @@ use crate::emulator::load::{LOCAL_WINDOW, SHARED_WINDOW, STACK_TOP, WINDOW_SIZE}
 use crate::emulator::memory::Allocation;
 use crate::emulator::program::{Space, Transfer};
 
-/// The stack that the driver gives a kernel which declares less, and the most that calls may take.
-const DEFAULT_STACK: u32 = 1 << 10;
-const MAX_STACK: u32 = 512 << 10;
-
 /// A warp's local memory is interleaved in pieces of this many bytes, so that it grows with the deepest thread.
 const PIECE: u32 = 16;
 
@@ -49,8 +45,7 @@ fn window(space: Space, address: u64) -> (Space, u64) {
 
 impl<'a> Core<'a> {
     fn stack_size(&self) -> u32 {
-        let declared = if self.device.program.has_calls { MAX_STACK } else { self.device.image.stack };
-        declared.clamp(DEFAULT_STACK, MAX_STACK).next_multiple_of(PIECE)
+        self.device.image.stack_size(self.device.launch, self.device.program.has_calls)
     }
 
     /// The only region that can hold an address.

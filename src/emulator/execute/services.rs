@@ -163,7 +163,7 @@ impl Core<'_> {
             (Transfer { address, size: 1, is_signed: false, data: [Register::DISCARD; 4], polls: false }, 0);
         self.for_each_region(&transfer, 1 << lane, "load", |core, served| {
             byte = match served.place {
-                Place::Global(allocation) => allocation.read::<1>(served.offsets[lane]),
+                Place::Global(allocation) => allocation.words.read::<1>(served.offsets[lane]),
                 Place::Shared => core.block.shared.bytes.read::<1>(served.offsets[lane]),
                 Place::Local | Place::Constant(_) => core.warp.local.bytes.read::<1>(served.offsets[lane]),
             };

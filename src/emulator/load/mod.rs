@@ -49,7 +49,7 @@ pub(super) struct Image<'a> {
     /// In bytes: shared memory, static and dynamic; local memory from address 0; and the stack that the kernel declares.
     pub shared: u32,
     pub local: u32,
-    pub stack: u32,
+    stack: u32,
 }
 
 pub(super) fn load<'a>(

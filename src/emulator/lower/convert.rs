@@ -6,7 +6,7 @@ use rustc_apfloat::{Float, FloatConvert, Round};
 use super::lowering::{Lowering, SIGN, ZERO};
 use super::rounding::{DOUBLE_QUIET, Edges, NEAREST, WHOLE_MODES, narrow, soft, whole};
 use crate::emulator::Element::{self, F16, F32, F64};
-use crate::emulator::lanes::{Register, Source, join, split};
+use crate::emulator::lanes::{Source, join, split};
 use crate::isa::table::Sign;
 
 const HALF_NAN: u64 = 0x7fff;
@@ -126,7 +126,7 @@ impl Lowering<'_> {
     /// Emits any conversion, a lane at a time.
     fn convert(&mut self, to: Element, words: [Source; 2], function: impl Fn([u32; 2]) -> u64 + Send + Sync + 'static) {
         let count = to.size().div_ceil(4);
-        let [low, high] = self.group(self.operand("d"), count).map(Register::as_output);
+        let [low, high] = self.first_outputs(count);
         self.each([high, low], words, move |words| {
             let [low, high] = split(function(words));
             [high, low]

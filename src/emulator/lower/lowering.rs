@@ -210,7 +210,14 @@ impl<'a> Lowering<'a> {
 
     /// The registers of `d`.
     pub fn outputs<const N: usize>(&mut self) -> [Register; N] {
-        self.group(self.operand("d"), N).map(Register::as_output)
+        self.first_outputs(N)
+    }
+
+    /// The first `count` registers of `d`. Both halves of a result for `RZ` are kept aside, since the flags may be made from them.
+    pub fn first_outputs<const N: usize>(&mut self, count: usize) -> [Register; N] {
+        let registers = self.group::<N>(self.operand("d"), count);
+        let is_kept = registers[0] == Register::ZERO && count == 2;
+        std::array::from_fn(|at| if is_kept { Register::SAVED[at] } else { registers[at].as_output() })
     }
 
     pub fn sets_flags(&self) -> bool {
@@ -251,10 +258,15 @@ impl<'a> Lowering<'a> {
             &outputs,
             #[inline(always)]
             move |registers, mask| {
+                // A check of bounds inside the loop would keep it from becoming vector instructions.
+                let mut rows = [&registers[Register::ZERO]; N];
+                for (row, input) in rows.iter_mut().zip(&inputs) {
+                    *row = &registers[input.register];
+                }
                 let (mut arguments, mut results) = ([0; N], [[0; WARP]; M]);
                 for lane in 0..WARP {
                     for at in 0..N {
-                        arguments[at] = registers.get(inputs[at], lane);
+                        arguments[at] = inputs[at].of(rows[at][lane]);
                     }
                     let result = function(arguments);
                     for at in 0..M {

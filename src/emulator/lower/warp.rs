@@ -5,7 +5,7 @@ use super::rounding::narrow_sum;
 use crate::Target;
 use crate::emulator::Element;
 use crate::emulator::lanes::{Lanes, Register, Source, WARP};
-use crate::emulator::load::{LOCAL_WINDOW, SHARED_WINDOW, WINDOW_SIZE};
+use crate::emulator::load::{LOCAL_WINDOW, SHARED_WINDOW, STACK_TOP, WINDOW_SIZE};
 use crate::emulator::program::{Action, Barrier, Dataflow, Vote};
 use crate::isa::Value;
 
@@ -62,6 +62,7 @@ impl Lowering<'_> {
                     ("SMEMSZ", _) => image.shared,
                     ("SMEMBANKS", _) => 32,
                     ("LMEMLOSZ", _) => image.local,
+                    ("LMEMHIOFF", _) => STACK_TOP - image.stack_size(launch, true),
                     _ if name.starts_with("PM") => 0,
                     _ => {
                         self.refuse(format!(

@@ -9,7 +9,7 @@ out=${2:-$here}
 builds="sm_20,-m32,-O3 sm_21,-m64,-O1 sm_30,-m64,-O3"
 if [ $# -gt 1 ]; then
     builds="$builds sm_20,-m32,-O0 sm_20,-m64,-O2 sm_20,-m64,-O3 sm_21,-m64,-O0 sm_30,-m32,-O0 sm_30,-m32,-O3"
-    builds="$builds sm_30,-m64,-O1 sm_20,-m64,-c sm_30,-m32,-c sm_20,-m32,-maxrregcount=16 sm_30,-m64,-maxrregcount=16"
+    builds="$builds sm_30,-m64,-O1 sm_20,-m64,-g sm_20,-m64,-c sm_30,-m32,-c sm_20,-m32,-maxrregcount=16 sm_30,-m64,-maxrregcount=16"
 fi
 ptx=$(mktemp)
 trap 'rm -f "$ptx"' EXIT
