@@ -51,7 +51,7 @@ fn pairs(cubin: &Cubin, mut visit: impl FnMut(&Program, &[(Key, Pair)])) {
         let program = Program::of_function(cubin, function);
         let (mut walker, mut pairs) = (Walker::new(&program, false), Vec::new());
         for first in 0..program.nodes.len() {
-            let is_long = program.nodes[first].has(|class| class.splits_sums && !class.splits_halves);
+            let is_long = program.nodes[first].has(|class| class.splits_sums);
             walker.pairs(
                 &program,
                 first,

@@ -38,6 +38,9 @@ const UNSEEN_WRITER: u8 = 15;
 /// What is assumed of a reader that no write was seen to follow. It is more than any but a matrix product needs.
 const UNSEEN_READER: u8 = 4;
 
+/// Only a matrix product reads later than this. A longer distance after another reader is the pace of its pipeline.
+const LATEST_READ: u8 = 3;
+
 /// Mesa NAK finds that up to this many of the cycles between two writes matter only if one has a guard.
 const GUARDED_WRITE: u8 = 5;
 
@@ -193,7 +196,7 @@ pub(crate) fn describe(instruction: &Instruction) -> Option<String> {
 }
 
 /// The rows of one port, with what is assumed of the ports that they do not list.
-fn rows(file: File, seen: &[Vec<Seen>; 3]) -> Rows {
+fn rows(file: File, is_matrix: bool, seen: &[Vec<Seen>; 3]) -> Rows {
     let exact = |dependence: Dependence| seen[dependence as usize].iter().filter(|cell| cell.2).map(|cell| cell.1);
     let mut reads: Vec<_> = exact(Dependence::ReadAfterWrite).collect();
     reads.sort_unstable();
@@ -218,6 +221,7 @@ fn rows(file: File, seen: &[Vec<Seen>; 3]) -> Rows {
         Row::new(&seen[dependence as usize], Latency { least, likely, safe, is_exact: false }, |safe| {
             let (least, likely) = match dependence {
                 Dependence::WriteAfterWrite | Dependence::WriteAfterRead if !holds_data => (1, 1),
+                Dependence::WriteAfterRead if !is_matrix && safe > LATEST_READ => (1, 1),
                 Dependence::WriteAfterWrite => (safe.saturating_sub(GUARDED_WRITE), safe),
                 _ => (safe, safe),
             };
@@ -249,9 +253,11 @@ impl Latencies {
             }
         }
         let known = |(index, seen): (usize, &[Vec<_>; 3])| {
-            seen.iter().any(|row| !row.is_empty()).then(|| Box::new(rows(File::ALL[index % FILES], seen)))
+            let class = (index / FILES).checked_sub(1).map(|port| &classes[port / SUFFIXES.len()]);
+            let is_matrix = class.is_some_and(|class| class.splits_sums);
+            seen.iter().any(|row| !row.is_empty()).then(|| Box::new(rows(File::ALL[index % FILES], is_matrix, seen)))
         };
-        let unseen = std::array::from_fn(|file| rows(File::ALL[file], &Default::default()));
+        let unseen = std::array::from_fn(|file| rows(File::ALL[file], false, &Default::default()));
         Self { rows: seen.iter().enumerate().map(known).collect(), unseen }
     }
 

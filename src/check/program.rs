@@ -22,6 +22,8 @@ pub(crate) struct Program {
     pub nodes: Vec<Node>,
     pub graph: Graph,
     pub(super) uses: Vec<Use>,
+    /// Whether to trust only instructions of one class to keep their order.
+    pub(super) is_wary: bool,
 }
 
 /// One word of code.
@@ -122,13 +124,17 @@ impl Node {
         self.class.is_some_and(property)
     }
 
+    /// Whether it is over before the next instruction issues. That is what a stall of 0 means: with `-g`, ptxas 13 gives
+    /// that to every instruction, and sets no barrier.
+    #[inline]
+    pub(super) fn runs_alone(&self) -> bool {
+        self.control.stall == 0
+    }
+
     /// The cycles before the next instruction issues.
     #[inline]
     pub(super) fn cycles(&self) -> u32 {
-        match self.control.stall {
-            0 if self.has(|class| class.stall == 0) => 15,
-            stall => stall.max(1).into(),
-        }
+        if self.runs_alone() { u8::MAX } else { self.control.stall }.into()
     }
 
     /// The barrier that it sets on one side, as a mask.
@@ -194,7 +200,7 @@ impl Program {
     fn new(target: Target, kind: UnitKind, address: u64, code: &[u8], mut links: Links) -> Self {
         let nodes = Vec::with_capacity(code.len() / target.word_size());
         let uses = Vec::with_capacity(4 * nodes.capacity());
-        let mut program = Self { target, kind, address, nodes, uses, graph: Graph::default() };
+        let mut program = Self { target, kind, address, nodes, uses, graph: Graph::default(), is_wary: false };
         Word::all_in(target, code).for_each(|word| program.push(word.offset, word.bits, word.instruction()));
         links.tables.sort_unstable();
         links.relocated.sort_unstable();
@@ -283,6 +289,13 @@ impl Program {
     #[inline]
     pub(super) fn changes(&self, node: &Node, guard: Option<Guard>) -> bool {
         guard.is_some_and(|(predicate, _)| self.overwrites(node, predicate.into()))
+    }
+
+    /// The queue in which a class reads its operands and the order in which it writes its results. 0 is none.
+    #[inline]
+    pub(super) fn lines(&self, class: &Class) -> (u8, u8) {
+        let line = |shared: u8| if self.is_wary && shared != 0 { class.index + 1 } else { shared };
+        (line(class.queue), line(class.order))
     }
 
     /// The index of the instruction that starts at an offset.

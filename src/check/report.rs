@@ -92,8 +92,7 @@ impl Reporter<'_> {
                 let (kind, end) =
                     if self.program.kind == UnitKind::Kernel { ("kernel", "EXIT") } else { ("function", "RET") };
                 let report = start(format!("execution runs off the end of the {kind} `{}`", shorten(self.name)));
-                let last =
-                    at.map(|at| self.last_statement(at)).filter(|&last| self.program.nodes[last].guard.is_some());
+                let last = at.filter(|&last| self.program.nodes[last].guard.is_some());
                 let note =
                     last.map(|last| format!("threads for which the guard of `{}` is false go on", self.mnemonic(last)));
                 note.into_iter().fold(report, Diagnostic::with_note).with_help(format!("end every path with `{end}`"))
@@ -138,7 +137,7 @@ impl Reporter<'_> {
                 latency.safe
             )),
             None => report.with_help(format!(
-                "put {} more between them; a stall is at most 15, so that takes a `NOP` or another instruction",
+                "put {} more between them; a stall is at most 15, so add a `NOP`, or stall for 0, which lets it finish",
                 cycles(missing)
             )),
         }
@@ -217,8 +216,7 @@ impl Reporter<'_> {
 
     /// Shows where a fault is, and the instruction that it starts from.
     fn mark(&self, report: Diagnostic, fault: &Fault) -> Diagnostic {
-        let place =
-            fault.place().map(|at| if matches!(fault, Fault::RunsOff { .. }) { self.last_statement(at) } else { at });
+        let place = fault.place();
         let report = match (place, place.and_then(|at| self.span(at)), self.unit) {
             (_, Some(span), _) => report.at(span.clone()),
             (None, _, Some(unit)) => report.at(unit.span.clone()),
@@ -239,12 +237,6 @@ impl Reporter<'_> {
             Some(span) => report.with_related(span.clone(), label),
             None => report.with_note(format!("{label}:\n{}", self.listing(index))),
         }
-    }
-
-    /// The last instruction up to `index` that is not padding.
-    fn last_statement(&self, index: usize) -> usize {
-        let is_padding = |at: usize| self.program.nodes[at].is("NOP") || self.program.nodes[at].is("SCHI");
-        (0..=index).rev().find(|&at| !is_padding(at)).unwrap_or(index)
     }
 
     fn span(&self, index: usize) -> Option<&Span> {

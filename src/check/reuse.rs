@@ -7,7 +7,7 @@ use crate::Control;
 use crate::isa::roles::Side;
 
 /// How many instructions a copy is followed through. Each operand position has a cache of its own, so few outlive one.
-const REACH: usize = 16;
+const REACH: usize = 32;
 
 /// The general registers that an instruction reads through the cache, each with the flag that keeps it there.
 pub(super) fn cached<'a>(program: &'a Program, node: &'a Node) -> impl Iterator<Item = (&'a Use, u128)> {
@@ -47,6 +47,7 @@ fn follow(program: &Program, first: usize, kept: &Use, flag: u128) -> Option<Fau
         is_read |= cached(program, node).any(|(other, _)| other.run.overlap(kept.run).is_some());
         writer = writer.or(program.overwrites(node, kept.run).then_some(second));
     }
-    // ptxas sometimes flags a register that the next reader has in another position.
-    (!is_read).then_some(Fault::IdleReuse { at: first, register, slot })
+    // ptxas sometimes flags a register that the next reader has in another position, or for a matrix product far off.
+    let is_idle = !is_read && program.nodes[first].has(|class| !class.splits_sums);
+    is_idle.then_some(Fault::IdleReuse { at: first, register, slot })
 }

@@ -171,21 +171,22 @@ impl Scoreboard {
             self.start(program, index);
         }
         if let Some(class) = node.class.filter(|class| class.flushes && node.guard.is_none()) {
-            self.retain(|entry| entry.key.is_write || entry.key.queue != class.queue);
+            self.retain(|entry| entry.key.is_write || entry.key.queue != program.lines(class).0);
         }
     }
 
     fn start(&mut self, program: &Program, index: usize) {
         let node = &program.nodes[index];
         let Some(class) = node.class else { return };
+        let (queue, order) = program.lines(class);
         let written = node.sets(Side::Write) | u8::from(closes_group(node)) << WARPGROUP;
         let read = node.sets(Side::Read) | written;
         let unsettled = if node.cycles() < SETTING_CYCLES.into() { !(1 << WARPGROUP) } else { 0 };
         for entry in self.pending.iter_mut().filter(|_| read != 0) {
-            let shares_queue = class.queue != 0 && entry.key.queue == class.queue;
+            let shares_queue = queue != 0 && entry.key.queue == queue;
             let cover = match () {
                 () if entry.key.ends_with_reads && shares_queue => read,
-                () if entry.key.is_write && class.order != 0 && entry.key.order == class.order => written,
+                () if entry.key.is_write && order != 0 && entry.key.order == order => written,
                 () => 0,
             };
             for (barrier, younger) in entry.younger.iter_mut().enumerate() {
@@ -201,8 +202,9 @@ impl Scoreboard {
         self.has_fresh |= read & unsettled != 0;
 
         let guard = node.guard.filter(|_| !program.changes(node, node.guard));
-        for used in program.uses(node).iter().filter(|used| used.is_late) {
-            let (is_write, queue, order) = (used.side == Side::Write, class.queue, class.order);
+        for used in program.uses(node).iter().filter(|used| used.is_late && (!node.runs_alone() || class.is_warpgroup))
+        {
+            let is_write = used.side == Side::Write;
             let ends_with_reads = !is_write || (class.tests_address && used.run.first.file == File::Predicate);
             let cover = if ends_with_reads { read } else { written };
             let key =
@@ -235,7 +237,8 @@ fn clash(program: &Program, index: usize, entry: &Pending) -> Option<Clash> {
     if touched & key.run.signature() == 0 {
         return None;
     }
-    let follows_result = class.order != 0 && class.order == key.order;
+    let (queue, order) = program.lines(class);
+    let follows_result = order != 0 && order == key.order;
     let clashes = program.uses(node).iter().filter_map(|used| {
         let (shared, dependence) = (key.run.overlap(used.run)?, Dependence::of(entry.side(), used.side)?);
         let is_in_order = match dependence {
@@ -243,7 +246,7 @@ fn clash(program: &Program, index: usize, entry: &Pending) -> Option<Clash> {
                 follows_result && (class.is_warpgroup || program.nodes[entry.origin as usize].chains_to(node, used))
             }
             Dependence::WriteAfterWrite => follows_result,
-            Dependence::WriteAfterRead => class.queue != 0 && class.queue == key.queue,
+            Dependence::WriteAfterRead => queue != 0 && queue == key.queue,
         };
         let clash = Clash { first: entry.origin as usize, second: index, register: shared.first, dependence };
         (!is_in_order && (used.part == Part::Guard || !node.excludes(key.guard))).then_some(clash)

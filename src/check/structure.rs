@@ -24,20 +24,38 @@ pub(super) fn check(program: &Program, faults: &mut Vec<Fault>) {
         if graph.transfers[at] == Transfer::Astray && is_reached && program.kind != UnitKind::Bare {
             faults.push(Fault::Astray { at });
         }
-        if node.class.and_then(|class| class.commits).is_some_and(|side| node.sets(side) == 0) {
+        if node.class.and_then(|class| class.commits).is_some_and(|side| node.sets(side) == 0 && !node.runs_alone()) {
             faults.push(Fault::Uncounted { at });
         }
     }
-    let at = program.nodes.len().checked_sub(1);
-    let is_known = |block: u32| !program.nodes[graph.blocks[block as usize].nodes.clone()].iter().any(Node::is_unknown);
-    let runs_off = graph.open_end.is_some_and(|block| reached[block as usize] && is_known(block));
-    if program.kind != UnitKind::Bare && (runs_off || at.is_none()) {
-        faults.push(Fault::RunsOff { at });
+    if program.kind != UnitKind::Bare {
+        faults.extend(runs_off(program, &reached));
     }
     if program.kind == UnitKind::Kernel {
         unwritten(program, &reached, faults);
     }
     unfenced(program, faults);
+}
+
+fn runs_off(program: &Program, reached: &[bool]) -> Option<Fault> {
+    let (graph, nodes) = (&program.graph, &program.nodes);
+    let last_before = |end: usize| (0..end).rfind(|&at| !nodes[at].is("NOP") && !nodes[at].is("SCHI"));
+    // ptxas and the assembler end code with a branch to itself, which catches a thread that gets that far.
+    let is_trap = |&at: &usize| {
+        let is_padding = if program.target.is_fermi() { at + 1 < nodes.len() } else { nodes[at].control.stall == 0 };
+        graph.transfers[at] == Transfer::Jump(at as u32) && nodes[at].guard.is_none() && is_padding
+    };
+    let end = last_before(nodes.len()).filter(is_trap).unwrap_or(nodes.len());
+    let Some(last) = end.checked_sub(1) else { return Some(Fault::RunsOff { at: None }) };
+    let block = graph.block_of[last];
+    let goes_on = match graph.block_of.get(end) {
+        Some(trap) => {
+            graph.transfers[last] != Transfer::CallUnknown && graph.blocks[block as usize].successors.contains(trap)
+        }
+        None => graph.has_open_end,
+    };
+    let is_known = !nodes[graph.blocks[block as usize].nodes.clone()].iter().any(Node::is_unknown);
+    (goes_on && is_known && reached[block as usize]).then(|| Fault::RunsOff { at: last_before(end).or(Some(last)) })
 }
 
 fn bad_group(target: Target, at: usize, node: &Node, access: Access) -> Option<Fault> {

@@ -6,9 +6,6 @@ use super::program::{Guard, Program, Use};
 use crate::isa::roles::Side;
 use crate::isa::table::ones;
 
-/// The longest that ptxas stalls a call or a return for.
-const BRANCH_CYCLES: u8 = 15;
-
 /// Two instructions that use one register, and the fewest cycles between them on one path.
 #[derive(Clone, Copy)]
 pub(super) struct Pair {
@@ -42,8 +39,8 @@ pub(super) struct Walker {
 impl Pair {
     pub fn latency(&self, latencies: &Latencies) -> Latency {
         let row = latencies.row(self.clash.dependence, self.clash.register.file, self.from);
-        // ptxas leaves a quick result no more than the stall of the call or return. A matrix product needs more.
-        let likely = if row.settled > 15 { row.settled - BRANCH_CYCLES } else { 0 };
+        // The call or return itself takes long enough for any result but that of a matrix product.
+        let likely = row.settled.saturating_sub(15);
         self.to.map_or(Latency { likely, safe: row.settled, ..Latency::default() }, |to| row.to(to))
     }
 }

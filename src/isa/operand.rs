@@ -1,8 +1,8 @@
 //! The operands of a decoded instruction.
 
+use super::Register;
 use super::print::Float;
 use super::table::{Choice, Form, Kind, Sign, Slot};
-use super::{Instruction, Register};
 use crate::Syntax;
 
 /// What an operand holds.
@@ -89,13 +89,5 @@ impl Operand {
     /// The values in a memory operand's brackets. Each one's slot says which pair holds it.
     pub(crate) fn terms(self) -> impl Iterator<Item = Self> {
         (1..=usize::from(self.slot().terms)).map(move |offset| Self { index: self.index + offset, ..self })
-    }
-
-    /// The instruction with one of this operand's suffixes, such as `reuse`, set or cleared. `None` if it has no such one.
-    pub(crate) fn with_suffix(self, suffix: &str, present: bool) -> Option<Instruction> {
-        self.slot().suffixes.iter().find_map(|Choice { bits, names }| {
-            let named = names.values().find(|&value| names.explicit(value) == Some(suffix))?;
-            Some(Instruction::new(self.form, bits.replace(self.word, if present { named } else { names.omitted()? })))
-        })
     }
 }

@@ -17,8 +17,8 @@ pub(crate) struct Graph {
     /// By instruction.
     pub block_of: Vec<u32>,
     pub(super) transfers: Vec<Transfer>,
-    /// The block, if any, from which control passes the end of the code.
-    pub(super) open_end: Option<u32>,
+    /// Whether control can pass from the last instruction to what follows it.
+    pub(super) has_open_end: bool,
     /// Whether a jump may lead anywhere in the code.
     pub(super) has_unknown_jump: bool,
 }
@@ -86,9 +86,7 @@ impl Graph {
                 Transfer::Leave => graph.has_unknown_jump = true,
                 _ => {}
             }
-            if block + 1 == count && (goes_on || matches!(transfer, Transfer::Call(_))) {
-                graph.open_end = Some(block);
-            }
+            graph.has_open_end = goes_on || matches!(transfer, Transfer::Call(_));
         }
         graph.link_calls(functions, &calls, &returns);
         graph

@@ -1,7 +1,7 @@
 //! Computes the control bits that a source leaves out.
 //!
-//! `barriers` gives each slow instruction its barriers and each user its waits, and `stalls` then spaces the rest. Lines
-//! that have their own bits are never changed.
+//! `allocate` chooses the barriers that instructions set, `waits` makes their users wait, and `stalls` spaces the rest.
+//! Lines that have their own bits are never changed.
 
 mod allocate;
 mod kepler;
@@ -43,8 +43,11 @@ pub(crate) fn schedule(target: Target, unit: &mut Unit, mode: Schedule) -> Vec<D
         }
     }
 
-    let is_sound = set_controls(&mut program, &is_free, waits_for_all || unit.kind == UnitKind::Bare);
+    // Lines with their own bits may rely on any order that ptxas does. Without them there is no need to.
     let is_mixed = is_free.contains(&false);
+    program.is_wary = !is_mixed;
+    let is_sound = set_controls(&mut program, &is_free, waits_for_all || unit.kind == UnitKind::Bare);
+    program.is_wary = false;
     for (node, _) in program.nodes.iter_mut().zip(&is_free).filter(|(_, is_free)| **is_free) {
         node.instruction = node.instruction.map(|found| found.with_control(node.control).unwrap_or(found));
         let word = node.instruction.map_or(0, |instruction| instruction.word());
@@ -81,7 +84,8 @@ fn set_reuse(program: &mut Program, is_free: &[bool]) {
         let reuses = |node: &Node| node.has(|class| class.reuses);
         let is_straight = program.graph.block_of[index - 1] == program.graph.block_of[index];
         let runs_alike = node.guard == next.guard && !program.changes(node, node.guard);
-        if !(reuses(node) && reuses(next) && is_straight && runs_alike && node.control.stall <= LONGEST_REUSING_STALL) {
+        if !(reuses(node) && reuses(next) && is_straight && runs_alike && node.cycles() <= LONGEST_REUSING_STALL.into())
+        {
             continue;
         }
         let is_taken = |&(used, flag): &(&Use, u128)| {
@@ -128,6 +132,15 @@ impl Node {
             Side::Read => Control { read_barrier: Some(0), ..Control::CAUTIOUS },
             Side::Write => Control { write_barrier: Some(0), ..Control::CAUTIOUS },
         })
+    }
+
+    /// The last resort for a result that no later line can be made to wait for. Says whether it is possible.
+    fn run_alone(&mut self) -> bool {
+        let is_possible = reuse::flags(self) == 0 && self.has(|class| !class.is_warpgroup);
+        if is_possible {
+            self.control.stall = 0;
+        }
+        is_possible
     }
 
     fn set_barrier(&mut self, side: Side, barrier: u8) {

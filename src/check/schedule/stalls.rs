@@ -18,6 +18,9 @@ pub(super) fn set(program: &mut Program, is_free: &[bool], is_cautious: bool) ->
     let padding = if is_cautious { program.nodes.len() } else { padding(program) };
     for index in (0..program.nodes.len()).filter(|&index| is_free[index]) {
         let node = &program.nodes[index];
+        if node.runs_alone() {
+            continue;
+        }
         let mut stall = node.class.filter(|class| !is_cautious || class.stall == 0).map_or(15, |class| class.stall);
         let barriers = node.barriers();
         if barriers != 0 && stall != 0 {
@@ -42,7 +45,8 @@ pub(super) fn set(program: &mut Program, is_free: &[bool], is_cautious: bool) ->
     needs.sort_unstable_by_key(|&(first, second, _)| (first >= second, second));
     let mut are_met = true;
     for (first, second, cycles) in needs {
-        are_met &= separate(program, is_free, first, second, cycles.into());
+        let is_met = separate(program, is_free, first, second, cycles.into());
+        are_met &= is_met || (is_free[first] && program.nodes[first].run_alone());
     }
     are_met
 }

@@ -24,7 +24,7 @@ fn best_mask(program: &Program, entry: &Pending) -> u8 {
     best_barrier(&program.nodes[entry.setter as usize], entry.side(), entry.cover()).map_or(0, |barrier| 1 << barrier)
 }
 
-/// Says whether every access is ordered.
+/// Says whether waits order every access. An instruction that they cannot order is left to run alone, if it can be.
 pub(super) fn add(program: &mut Program, is_free: &[bool]) -> bool {
     let (mut allowed, mut rounds) = (FxHashMap::default(), 1..=MOST_ROUNDS);
     let can_wait: Vec<_> =
@@ -37,6 +37,9 @@ pub(super) fn add(program: &mut Program, is_free: &[bool]) -> bool {
         }
         if !has_changed {
             program.nodes.iter_mut().zip(waits).for_each(|(node, wait_mask)| node.control.wait_mask = wait_mask);
+            for (entry, _) in unmet.iter().filter(|(entry, _)| is_free[entry.origin as usize]) {
+                program.nodes[entry.origin as usize].run_alone();
+            }
             return unmet.is_empty();
         }
     }

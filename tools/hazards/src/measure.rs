@@ -154,9 +154,9 @@ impl Trial<'_> {
             fs::write(folder.join(format!("{}.{}", self.cubin.target(), name.display())), &stripped)?;
         }
         let stalls = (stalls(self.cubin, self.bytes), stalls(self.cubin, &stripped));
-        // Without optimisation ptxas stalls for 15 cycles everywhere, which would flatter ours.
-        let instructions = evidence::functions(self.cubin).iter().map(|(_, range)| range.len() / 16).sum();
-        let stalls = if stalls.0 > 8 * instructions as u64 { (0, 0) } else { stalls };
+        // Without optimisation ptxas gives every instruction the longest wait, 15 or 0, which is nothing to compare with.
+        let instructions: usize = evidence::functions(self.cubin).iter().map(|(_, range)| range.len() / 16).sum();
+        let stalls = if (instructions..=8 * instructions).contains(&(stalls.0 as usize)) { stalls } else { (0, 0) };
         Ok(Totals {
             instructions,
             faults: self.count("as compiled", Severity::Error, &messages),
