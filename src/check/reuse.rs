@@ -17,7 +17,7 @@ pub(super) fn cached<'a>(program: &'a Program, node: &'a Node) -> impl Iterator<
 }
 
 pub(super) fn flags(node: &Node) -> u128 {
-    node.instruction.map_or(0, |instruction| instruction.word() & Control::REUSE)
+    node.instruction.map_or(0, |instruction| instruction.word() & instruction.form().reuse)
 }
 
 /// Reports copies that are read after their register has changed, and copies that nothing reads.

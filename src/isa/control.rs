@@ -27,7 +27,7 @@ const TEMPLATE: &[u8; 21] = b"[B------:R-:W-:-:S00]";
 impl Control {
     pub(crate) const MASK: u128 = 0x1ffff << SHIFT;
 
-    /// The flags that keep operands in the reuse cache. With `yields` the same bits mean something else.
+    /// The flags that keep operands in the reuse cache. Texture instructions use the same bits to mark batches.
     pub(crate) const REUSE: u128 = 0xf << 122;
 
     /// Waits for every barrier and then for as long as it can.
@@ -73,11 +73,11 @@ impl Control {
         }
     }
 
-    /// Whether a word's control bits and reuse flags have a meaning.
+    /// Whether a word's control bits have a meaning, given the bits that are reuse flags in its form.
     #[inline]
-    pub(crate) fn is_legal(word: u128) -> bool {
+    pub(crate) fn is_legal(word: u128, reuse: u128) -> bool {
         let control = Self::of(word);
-        control.fault().is_none() && !(control.yields && word & Self::REUSE != 0)
+        control.fault().is_none() && !(control.yields && word & reuse != 0)
     }
 
     pub(super) fn print(self, out: &mut String) {

@@ -18,21 +18,16 @@ impl Instruction {
 
     #[cold]
     pub(super) fn flips_by_reading(&self) -> u128 {
-        let read = self.form().isa.encode_at(&self.unflipped_text(), 0, None, &mut Vec::new());
+        let mut text = String::new();
+        self.print_unflipped(&mut text, &Style { control: false, ..Style::default() });
+        let read = self.form().isa.encode_at(&text, 0, None, &mut Vec::new());
         read.map_or(0, |read| (read.word() ^ self.word()) & !Control::MASK)
     }
 
-    fn unflipped_text(&self) -> String {
-        let mut text = String::new();
-        self.print_unflipped(&mut text, &Style { control: false, ..Style::default() });
-        text
-    }
-
-    /// The instruction with some bits flipped, if its text stays the same.
+    /// The instruction with some bits flipped, if its text alone still means this one.
     #[cold]
     pub(super) fn flipped(self, flips: u128) -> Option<Self> {
-        let other = self.form().isa.decode(self.word() ^ flips).filter(|_| flips & Control::MASK == 0)?;
-        (other.size() == 16 && other.unflipped_text() == self.unflipped_text()).then_some(other)
+        self.form().isa.decode(self.word() ^ flips).filter(|other| other.flips() == flips)
     }
 }
 

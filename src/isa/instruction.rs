@@ -86,7 +86,7 @@ impl Instruction {
         if let Some(fault) = control.fault() {
             return refuse(fault.into());
         }
-        if control.yields && self.word & Control::REUSE != 0 {
+        if control.yields && self.word & self.form.reuse != 0 {
             return refuse("an instruction that has `.reuse` cannot yield".into());
         }
         let allows = |control: Control| (control.place() ^ self.form.opcode) & self.form.mask & Control::MASK == 0;
@@ -107,7 +107,7 @@ impl Instruction {
 
     /// The same instruction with just these of the [reuse flags](Control::REUSE), which its form must have.
     pub(crate) fn with_reuse(self, flags: u128) -> Self {
-        Self { word: self.word & !(Control::REUSE & !self.form.mask) | flags, ..self }
+        Self { word: self.word & !self.form.reuse | flags, ..self }
     }
 
     /// The row that describes it: always a `form`, however it was spelt.

@@ -41,8 +41,8 @@ impl Form {
         }
         if self.size == 16 {
             word = if random().is_multiple_of(8) { word } else { word & !self.spare | self.usual };
-            word &= if random().is_multiple_of(2) { !Control::REUSE } else { u128::MAX };
-            while !Control::is_legal(word) {
+            word &= if random().is_multiple_of(2) { !self.reuse } else { u128::MAX };
+            while !Control::is_legal(word, self.reuse) {
                 word = word & !Control::MASK | u128::from(random()) << 64 & Control::MASK;
             }
         }

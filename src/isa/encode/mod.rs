@@ -95,7 +95,7 @@ impl Isa {
         let Binding { form, mut word, mut reference, .. } = *binding;
         if form.size == 16 {
             let reusing = Control { yields: false, stall: 11, ..Control::CAUTIOUS };
-            word |= if word & Control::REUSE == 0 { Control::CAUTIOUS } else { reusing }.place() & !form.mask;
+            word |= if word & form.reuse == 0 { Control::CAUTIOUS } else { reusing }.place() & !form.mask;
         }
         let mut instruction = Instruction::new(form, word | form.usual);
         if form.row != Row::Form || statement.flips.is_some() {

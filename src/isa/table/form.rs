@@ -32,6 +32,8 @@ pub(crate) struct Form {
     /// From `sm_75` on, the bits that NVIDIA's disassembler ignores, and those of them that its compiler sets.
     pub spare: u128,
     pub usual: u128,
+    /// The bits of its operands' reuse flags.
+    pub reuse: u128,
     /// Whether the text of one of its words may mean another word.
     pub twin: bool,
     pub size: u8,
@@ -289,7 +291,9 @@ impl Form {
     #[inline]
     pub(crate) fn spelling(&'static self, word: u128, syntax: Syntax) -> &'static Self {
         let shows = self.shows.get_or_init(|| {
-            self.isa.rows_like(self.opcode).filter(|row| row.row == Row::Show && row.may_overlap(self)).collect()
+            // A row's spare bits may be what makes another mnemonic.
+            let is_kin = |row: &Self| row.may_overlap(self) && (row.spare == 0 || row.mnemonic == self.mnemonic);
+            self.isa.rows_like(self.opcode).filter(|row| row.row == Row::Show && is_kin(row)).collect()
         });
         let applies = |show: &&Self| show.matches(word) && show.prints.is_none_or(|only| only == syntax);
         shows.iter().copied().find(applies).unwrap_or(self)

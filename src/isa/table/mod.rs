@@ -223,9 +223,6 @@ impl Isa {
     /// The instruction that starts at the low bits of `word`. Bits past its size are ignored.
     #[inline]
     pub fn decode(&'static self, word: u128) -> Option<Instruction> {
-        if !self.target.is_fermi() && !Control::is_legal(word) {
-            return None;
-        }
         let decoder = self.decoder();
         let forms = decoder.forms[decoder.key.get(word) as usize].get_or_init(|| {
             let fits =
@@ -233,6 +230,9 @@ impl Isa {
             self.rows_like(word).filter(fits).collect()
         });
         let form = forms.iter().find(|form| form.matches(word))?;
+        if form.size == 16 && !Control::is_legal(word, form.reuse) {
+            return None;
+        }
         Some(Instruction::new(form, word & u128::MAX >> (128 - 8 * u32::from(form.size))))
     }
 }

@@ -103,6 +103,7 @@ impl<I: Iterator<Item = Token>> Reader<I> {
             fields: 0,
             spare: 0,
             usual: 0,
+            reuse: 0,
             twin: false,
             opcode: number(self.tokens.next().ok_or("no opcode")?)?,
             size: self.isa.target.word_size() as u8,
@@ -163,6 +164,8 @@ impl<I: Iterator<Item = Token>> Reader<I> {
         }
         form.opcode |= self.values;
         form.fields = self.fields;
+        let suffixes = form.slots.iter().flat_map(|slot| &slot.suffixes);
+        form.reuse = suffixes.fold(0, |mask, suffix| mask | suffix.bits.mask()) & Control::REUSE;
         form.mask = all & !self.fields & !control & !form.spare | self.fixed;
 
         let choices = form.modifiers.iter().chain(form.slots.iter().flat_map(|slot| &slot.suffixes));

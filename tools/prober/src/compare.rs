@@ -1,8 +1,8 @@
-//! Holds the built-in tables against nvdisasm.
+//! Holds the tables against nvdisasm.
 
 use std::collections::BTreeMap;
 
-use asfermi::{Instruction, Isa, Syntax, Target};
+use asfermi::{Isa, Syntax};
 
 use crate::Result;
 use crate::nvdisasm::Nvdisasm;
@@ -10,10 +10,14 @@ use crate::nvdisasm::Nvdisasm;
 /// How many mnemonics to show an example for, of each finding.
 const EXAMPLES: usize = 12;
 
+const REFUSED: &str = "(refused)";
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Finding {
     /// Not a fault: the text needs `&flip=`.
     Flipped,
+    /// Not a fault either: ptxas writes a few words that nvdisasm refuses, and they stay raw.
+    Refused,
     Raw,
     Misprinted,
     Misread,
@@ -36,10 +40,12 @@ fn agrees(ours: &str, theirs: &str) -> bool {
     ours == theirs || dropped("PT", "P") == theirs || dropped("UPT", "UP") == theirs
 }
 
-fn judge(target: Target, word: u128, address: u64, theirs: &str) -> Option<(Finding, String)> {
-    let Some(instruction) = Instruction::decode(target, word) else { return Some((Finding::Raw, String::new())) };
+fn judge(isa: &'static Isa, word: u128, address: u64, theirs: &str) -> Option<(Finding, String)> {
+    let Some(instruction) = isa.decode(word) else {
+        return Some((if theirs == REFUSED { Finding::Refused } else { Finding::Raw }, String::new()));
+    };
     let ours = instruction.text(address, Syntax::Cuda5);
-    let finding = match Isa::of(target).encode_at(&ours, address, None, &mut Vec::new()) {
+    let finding = match isa.encode_at(&ours, address, None, &mut Vec::new()) {
         _ if !agrees(&shown(&ours), theirs) => Finding::Misprinted,
         Ok(read) if read == instruction => ours.contains("&flip=").then_some(Finding::Flipped)?,
         Ok(read) => return Some((Finding::Misread, format!("{ours} reads back as {:032x}", read.word()))),
@@ -49,13 +55,14 @@ fn judge(target: Target, word: u128, address: u64, theirs: &str) -> Option<(Find
 }
 
 /// Reports on words, each with its count, and says whether all is well. `show_flips` adds examples of `&flip=`.
-pub fn compare(nvdisasm: &Nvdisasm, target: Target, words: &[(u128, u64)], show_flips: bool) -> Result<bool> {
+pub fn compare(nvdisasm: &Nvdisasm, isa: &'static Isa, words: &[(u128, u64)], show_flips: bool) -> Result<bool> {
+    let target = isa.target();
     let texts = nvdisasm.read(target, &words.iter().map(|&(word, _)| word).collect::<Vec<_>>())?;
     let mut findings = BTreeMap::<Finding, BTreeMap<String, (u64, String)>>::new();
     for ((&(word, count), theirs), index) in words.iter().zip(&texts).zip(0..) {
-        let theirs = theirs.as_deref().unwrap_or("(refused)");
-        if let Some((finding, ours)) = judge(target, word, 16 * index, theirs) {
-            let name = if theirs.starts_with('(') { &ours[..] } else { theirs };
+        let theirs = theirs.as_deref().unwrap_or(REFUSED);
+        if let Some((finding, ours)) = judge(isa, word, 16 * index, theirs) {
+            let name = if theirs == REFUSED { &ours[..] } else { theirs };
             let name = name.split([' ', '.']).find(|token| token.starts_with(|first: char| first.is_ascii_uppercase()));
             let example = || (0, format!("{word:032x}  {theirs}  |  {ours}"));
             findings.entry(finding).or_default().entry(name.unwrap_or_default().into()).or_insert_with(example).0 +=
@@ -66,7 +73,7 @@ pub fn compare(nvdisasm: &Nvdisasm, target: Target, words: &[(u128, u64)], show_
     println!(
         "{target}: {} instructions, {} raw, {} misprinted, {} misread, {} with &flip=",
         words.iter().map(|&(_, count)| count).sum::<u64>(),
-        count(Finding::Raw),
+        count(Finding::Raw) + count(Finding::Refused),
         count(Finding::Misprinted),
         count(Finding::Misread),
         count(Finding::Flipped)
@@ -76,5 +83,5 @@ pub fn compare(nvdisasm: &Nvdisasm, target: Target, words: &[(u128, u64)], show_
         found.sort();
         found.iter().rev().take(EXAMPLES).for_each(|(count, example)| println!("{count:>8}  {example}"));
     }
-    Ok(findings.keys().all(|&finding| finding == Finding::Flipped))
+    Ok(findings.keys().all(|&finding| finding < Finding::Raw))
 }

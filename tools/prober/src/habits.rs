@@ -1,11 +1,19 @@
 //! What probing cannot tell about a row, and compiled code can: above all, the values of bits that nvdisasm ignores.
 
+use asfermi::Target;
+
 use crate::bits::{self, CLASS, PAYLOAD};
-use crate::learn::Model;
+use crate::learn::{Field, Model};
 use crate::line::Kind;
 
 /// On `sm_80` to `sm_89`, nvdisasm prints a descriptor register only when this bit is set.
 const SHOWS_DESCRIPTOR: u128 = 1 << 101;
+
+/// Reuse flags in most instructions. ptxas marks batches with them on `sm_75` and `sm_80`, and nvdisasm prints nothing.
+const BATCH: u128 = bits::span(122, 124);
+
+/// ptxas sets this reuse flag on some matrix products, and nvdisasm prints nothing.
+const FOURTH_REUSE: u128 = 1 << 125;
 
 pub struct Habits {
     /// Whether the compiler was seen to use the row.
@@ -14,6 +22,10 @@ pub struct Habits {
     pub ones: u128,
     /// The bits of a descriptor register that is not printed.
     pub descriptor: u128,
+    /// Whether [`BATCH`] may mark it as the first or last of a batch of texture instructions.
+    pub batches: bool,
+    /// Whether it has [`FOURTH_REUSE`].
+    pub fourth_reuse: bool,
 }
 
 /// The bits that most of a model's compiled words have set, if it has any.
@@ -30,7 +42,7 @@ fn descriptor(model: &Model, kin: &[&Model]) -> Option<u128> {
 }
 
 /// The value of a spare bit in a row that was never compiled. The nearest compiled row that ignores the bit decides.
-/// Failing that, a predicate that only other rows print is `PT`.
+/// Failing that, a predicate that only other rows print is `PT`, or `!PT` for a carry.
 fn inferred(bit: u128, model: &Model, kin: &[&Model], usual: &[Option<u128>]) -> u128 {
     let distance = |other: &Model| {
         let selectors = other.region.fixed & model.region.fixed;
@@ -38,22 +50,17 @@ fn inferred(bit: u128, model: &Model, kin: &[&Model], usual: &[Option<u128>]) ->
     };
     let witnesses = kin.iter().zip(usual).filter(|(other, usual)| other.spare & bit != 0 && usual.is_some());
     let witness = witnesses.min_by_key(|(other, _)| distance(other)).and_then(|(_, usual)| *usual);
-    let predicate = || {
-        let mut fields =
-            kin.iter().flat_map(|other| other.each_field().map(|(index, field)| (&other.line.atoms[index], field)));
-        let found = fields.find(|(atom, field)| {
-            atom.text.contains('P')
-                && field.positions.len() == 3
-                && field.mask & bit != 0
-                && field.mask & !model.spare == 0
-        });
-        found.map_or(0, |(_, field)| field.top())
+    let unused = |other: &Model, index: usize, field: &Field| {
+        let is_predicate = matches!(other.line.atoms[index].kind, Kind::Register { file: "P" | "UP", .. });
+        let not = if other.line.modifiers().contains(".X") { other.signs[index][2] } else { 0 };
+        if is_predicate && field.mask & !model.spare == 0 { field.top() | not } else { 0 }
     };
-    witness.unwrap_or_else(predicate) & bit
+    let predicates = kin.iter().flat_map(|other| other.each_field().map(|(index, field)| unused(other, index, field)));
+    witness.unwrap_or_else(|| bits::union(predicates)) & bit
 }
 
 /// The habits for each model, given a target's distinct compiled words.
-pub fn habits(models: &[Model], compiled: &[u128]) -> Vec<Habits> {
+pub fn habits(target: Target, models: &[Model], compiled: &[u128]) -> Vec<Habits> {
     let mut by_class = vec![Vec::new(); CLASS as usize + 1];
     compiled.iter().for_each(|&word| by_class[(word & CLASS) as usize].push(word));
     let majorities: Vec<_> =
@@ -64,7 +71,12 @@ pub fn habits(models: &[Model], compiled: &[u128]) -> Vec<Habits> {
         let descriptor = descriptor(model, &kin).unwrap_or(0);
         let spare = model.spare & PAYLOAD & !descriptor;
         let ones = own.unwrap_or_else(|| bits::union(bits::each(spare).map(|bit| inferred(bit, model, &kin, &usual))));
-        Habits { seen: own.is_some(), ones: ones & spare, descriptor }
+        let is_texture =
+            ["TEX", "TLD", "TX", "TMML", "FOOTPRINT", "SU"].iter().any(|start| model.mnemonic().starts_with(start));
+        let batches = is_texture && target < Target::Sm90 && model.spare & BATCH == BATCH;
+        let is_warp_product = model.mnemonic().len() == 4 && model.mnemonic().ends_with("MMA");
+        let fourth_reuse = is_warp_product && model.spare & FOURTH_REUSE != 0;
+        Habits { seen: own.is_some(), ones: ones & spare, descriptor, batches, fourth_reuse }
     };
     models.iter().zip(&majorities).map(of).collect()
 }

@@ -65,7 +65,7 @@ pub fn hex(text: &str) -> Option<i128> {
 
 /// A float as [`Atom::value`] holds it. nvdisasm prints no payload for a NaN.
 pub fn float_value(magnitude: f64, negative: bool, quiet: bool) -> i128 {
-    let bits = if magnitude.is_nan() { 0x7ff4 + 4 * u64::from(quiet) << 48 } else { magnitude.to_bits() };
+    let bits = if magnitude.is_nan() { (0x7ff4 + 4 * u64::from(quiet)) << 48 } else { magnitude.to_bits() };
     (bits | u64::from(negative) << 63).into()
 }
 

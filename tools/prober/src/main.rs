@@ -19,7 +19,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use asfermi::{Isa, Target};
+use asfermi::Target;
 use clap::{Parser, Subcommand};
 
 use nvdisasm::Nvdisasm;
@@ -96,11 +96,11 @@ fn main() -> ExitCode {
 
 /// Says whether all is well.
 fn run(Options { command, nvdisasm }: Options) -> Result<bool> {
-    let mut is_well = true;
+    let (folder, mut is_well) = (Path::new(ROOT).join("tables/modern"), true);
     match command {
         Command::Generate { targets, code, cache } => {
             let (corpus, cache) = (corpus::read(&code)?, cache.unwrap_or(Path::new(ROOT).join("target/probes")));
-            let mut tables = Tables::read(&Path::new(ROOT).join("tables/modern"))?;
+            let mut tables = Tables::read(&folder)?;
             for target in targets.into_iter().map(specific::fullest).collect::<BTreeSet<_>>() {
                 generate(&Oracle::new(&nvdisasm, target, &cache)?, &corpus, &mut tables)?;
             }
@@ -108,10 +108,10 @@ fn run(Options { command, nvdisasm }: Options) -> Result<bool> {
         }
         Command::Verify { targets, count, seed } => {
             for target in if targets.is_empty() { targets::modern() } else { targets } {
-                let mut random = fastrand::Rng::with_seed(seed);
-                let samples = Isa::of(target).samples(|| random.u64(..)).take(count);
+                let (isa, mut random) = (tables::load(&folder, target)?, fastrand::Rng::with_seed(seed));
+                let samples = isa.samples(|| random.u64(..)).take(count);
                 let words: Vec<_> = samples.map(|instruction| (instruction.word(), 1)).collect();
-                is_well &= compare::compare(&nvdisasm, target, &words, false)?;
+                is_well &= compare::compare(&nvdisasm, isa, &words, false)?;
             }
         }
         Command::Compare { code } => {
@@ -120,7 +120,7 @@ fn run(Options { command, nvdisasm }: Options) -> Result<bool> {
                 return Err("there is no cubin for sm_75 or later".into());
             }
             for (target, words) in corpus {
-                is_well &= compare::compare(&nvdisasm, target, &Vec::from_iter(words), true)?;
+                is_well &= compare::compare(&nvdisasm, tables::load(&folder, target)?, &Vec::from_iter(words), true)?;
             }
         }
         Command::Record { code } => {
@@ -137,7 +137,7 @@ fn run(Options { command, nvdisasm }: Options) -> Result<bool> {
 fn record(nvdisasm: &Nvdisasm, target: Target, words: Vec<u128>) -> Result<String> {
     let mut kinds = BTreeMap::new();
     for (word, text) in words.iter().zip(nvdisasm.read(target, &words)?) {
-        let text = text.ok_or_else(|| format!("nvdisasm refuses {word:032x}"))?;
+        let Some(text) = text else { continue };
         let name = text.split(' ').find(|token| !token.starts_with('@')).unwrap_or_default();
         if !text.contains("QNAN") && !text.contains("SNAN") {
             kinds.entry((Vec::from_iter(name.split('.').take(2)).join("."), word & bits::OPCODE)).or_insert(*word);
@@ -159,7 +159,7 @@ fn generate(oracle: &Oracle, corpus: &corpus::Corpus, tables: &mut Tables) -> Re
     }
     let models = learn::learn(oracle, &compiled)?;
     family.iter().for_each(|&target| tables.clear(target));
-    for (model, habits) in models.iter().zip(habits::habits(&models, &compiled)) {
+    for (model, habits) in models.iter().zip(habits::habits(oracle.target, &models, &compiled)) {
         for &target in &family {
             let part = if target == oracle.target { Some(model.clone()) } else { specific::portable(model) };
             match part.map(|part| part.row(&habits)) {

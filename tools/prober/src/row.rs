@@ -74,6 +74,8 @@ impl Model {
         if habits.descriptor != 0 {
             operands.push(format!("&desc= UR@{} ?=4", bits::describe(bits::positions(habits.descriptor))));
         }
+        operands.extend(habits.batches.then(|| "&batch= U@122-124 ? isnt=3 isnt=5 isnt=6 isnt=7".into()));
+        operands.extend(habits.fourth_reuse.then(|| "&reuse= U@125 ?".into()));
         tokens.extend((!operands.is_empty()).then(|| operands.join(" , ")));
         tokens.extend(self.fixed_bits());
         tokens.extend((habits.ones != 0).then(|| format!("~{}", bits::describe(bits::positions(habits.ones)))));

@@ -23,8 +23,16 @@ const MNEMONICS: [&str; 12] = [
 ];
 
 /// Mnemonics, each with some of its modifiers.
-const VARIANTS: [(&str, &[&str]); 2] =
-    [("F2FP", &["E2M1", "E2M3", "E3M2", "E8", "RS"]), ("QMMA", &["E2M1", "E2M3", "E3M2", "SF"])];
+const VARIANTS: [(&str, &[&str]); 8] = [
+    ("F2FP", &["E2M1", "E2M3", "E3M2", "E8", "RS"]),
+    ("UF2FP", &["E2M1", "E2M3", "E3M2", "E8"]),
+    ("QMMA", &["E2M1", "E2M3", "E3M2", "SF"]),
+    ("LDSM", &["8", "U4x16P64TO8", "U6x16P32TO8", "MT1616"]),
+    ("STSM", &["8", "MT168"]),
+    ("CREDUX", &["F32"]),
+    ("UTMALDG", &["2CTA"]),
+    ("UGETNEXTWORKID", &["BROADCAST"]),
+];
 
 /// The `a` target that shares a target's encodings, or else the target itself.
 pub fn fullest(target: Target) -> Target {

@@ -38,7 +38,7 @@ struct Job {
 
 enum Outcome {
     Empty,
-    Described(Model),
+    Described(Box<Model>),
     Split(Vec<Job>),
     /// No row can describe the text, and so the region is left out.
     Abandoned(u128, &'static str),
@@ -56,7 +56,7 @@ pub fn learn(oracle: &Oracle, compiled: &[u128]) -> Result<Vec<Model>> {
     let finish = |outcome| {
         match outcome {
             Outcome::Empty => {}
-            Outcome::Described(model) => models.push(model),
+            Outcome::Described(model) => models.push(*model),
             Outcome::Abandoned(word, text) => eprintln!("{}: left out words like {word:#034x} {text}", oracle.target),
             Outcome::Split(jobs) => {
                 let opcode = jobs[0].region.value & OPCODE;
@@ -111,11 +111,13 @@ async fn describe(oracle: &Oracle, job: Job) -> Outcome {
         Ok(groups) => {
             let mut random = Rng::with_seed(FxBuildHasher.hash_one(&region));
             let mut model = Model::new(oracle, region, survey, groups).await;
-            let Some(wrong) = model.counterexample(oracle, &mut random, &mut known).await else {
-                return Outcome::Described(model);
+            let parts = match model.counterexample(oracle, &mut random, &mut known).await {
+                Some(wrong) => model.split(oracle, wrong, &mut known).await.map(Some),
+                None => Ok(model.try_waiting(oracle).await),
             };
-            match model.split(oracle, wrong, &mut known).await {
-                Ok(parts) => parts,
+            match parts {
+                Ok(Some(parts)) => parts,
+                Ok(None) => return Outcome::Described(Box::new(model)),
                 Err(word) => {
                     let line = oracle.lines(&[word]).await.remove(0);
                     return Outcome::Abandoned(word, line.unwrap_or(model.line).text);

@@ -6,7 +6,7 @@ use super::field::Field;
 use super::group::{Group, Site};
 use super::region::Region;
 use super::survey::Survey;
-use crate::bits::{self, REUSE, WAIT};
+use crate::bits::{self, REUSE};
 use crate::line::{Atom, Kind, Line};
 use crate::oracle::Oracle;
 
@@ -48,9 +48,8 @@ impl Model {
         let mut model = Self { region, base, line, fields, signs, spare, groups, waits: true };
         let (ties, defaults, brackets) = (model.ties(), model.candidate_defaults(), model.bracket_probes());
         let words = ties.iter().map(|tie| tie.0).chain(defaults.iter().map(|default| default.0));
-        let words: Vec<_> = words.chain(brackets.iter().map(|probe| probe.0)).chain([base | WAIT]).collect();
+        let words: Vec<_> = words.chain(brackets.iter().map(|probe| probe.0)).collect();
         let mut lines = oracle.valid_lines(&words).await.into_iter();
-        model.waits = lines.next_back().flatten().is_some();
 
         let mut ranks = vec![0; model.groups.len()];
         for ((word, first, second), line) in ties.into_iter().zip(&mut lines) {

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::group::MODIFIERS;
 use super::model::Model;
 use super::region::Region;
-use crate::bits::{self, REUSE, SCHEDULING};
+use crate::bits::{self, REUSE, SCHEDULING, WAIT};
 use crate::line::Kind;
 use crate::oracle::Oracle;
 
@@ -63,6 +63,23 @@ impl Model {
             }
         }
         None
+    }
+
+    /// Finds whether it can wait for barriers. If that depends on a modifier, gives the parts that can and cannot.
+    pub async fn try_waiting(&mut self, oracle: &Oracle) -> Option<Vec<Region>> {
+        let groups = || self.groups_at(MODIFIERS).filter(|group| group.names.len() <= 8);
+        let words = groups().flat_map(|group| group.names.keys().map(|value| self.base & !group.mask | value | WAIT));
+        let words: Vec<_> = words.chain([self.base | WAIT]).collect();
+        let mut legal = oracle.valid_lines(&words).await.into_iter().map(|line| line.is_some());
+        let waits = legal.next_back() == Some(true);
+        let parts = groups().find_map(|group| {
+            let odd = group.names.keys().zip(&mut legal).filter(|(_, legal)| *legal != waits);
+            let odd: Vec<_> = odd.map(|(&value, _)| value).collect();
+            let rest = self.region.values(group.mask).into_iter().filter(|value| !odd.contains(value)).collect();
+            (!odd.is_empty()).then(|| [rest, odd].map(|values| self.region.restrict(group.mask, values)).into())
+        });
+        self.waits = waits;
+        parts
     }
 
     /// The parts into which to split the region, or a word whose fault no split would mend.

@@ -9,7 +9,7 @@ mod vocabulary;
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use asfermi::{Isa, Target};
 
@@ -47,15 +47,30 @@ fn unfold(line: &str) -> Vec<String> {
     alternatives.split(" | ").map(|alternative| format!("{before} {alternative} {after}")).collect()
 }
 
-impl Tables {
-    pub fn read(folder: &std::path::Path) -> Result<Self> {
-        let mut texts = BTreeMap::new();
-        for entry in fs::read_dir(folder).map_err(|error| format!("{}: {error}", folder.display()))? {
-            let path = entry?.path();
-            if path.extension().is_some_and(|extension| extension == "isa") {
-                texts.insert(path.clone(), fs::read_to_string(path)?);
-            }
+fn read_files(folder: &Path) -> Result<BTreeMap<PathBuf, String>> {
+    let mut texts = BTreeMap::new();
+    for entry in fs::read_dir(folder).map_err(|error| format!("{}: {error}", folder.display()))? {
+        let path = entry?.path();
+        if path.extension().is_some_and(|extension| extension == "isa") {
+            texts.insert(path.clone(), fs::read_to_string(path)?);
         }
+    }
+    Ok(texts)
+}
+
+fn index(target: Target, texts: impl IntoIterator<Item = String>) -> &'static Isa {
+    let texts: Vec<_> = texts.into_iter().map(|text| &*text.leak()).collect();
+    Box::leak(Box::new(Isa::new(target, &texts)))
+}
+
+/// The tables as they are now, which may be newer than those that were compiled in.
+pub fn load(folder: &Path, target: Target) -> Result<&'static Isa> {
+    Ok(index(target, read_files(folder)?.into_values()))
+}
+
+impl Tables {
+    pub fn read(folder: &Path) -> Result<Self> {
+        let texts = read_files(folder)?;
         let mut tables = Self { files: BTreeMap::new(), vocabulary: Vocabulary::default(), rows: BTreeMap::new() };
         texts.values().flat_map(|text| text.lines()).for_each(|line| tables.vocabulary.add(line));
         for (path, text) in texts {
@@ -96,9 +111,9 @@ impl Tables {
         let rows = std::mem::take(&mut self.rows);
         let mut lines: BTreeMap<_, _> =
             rows.into_iter().map(|(mnemonic, rows)| (mnemonic, self.arrange(rows))).collect();
-        let draft: Vec<_> = self.texts(&lines).into_iter().map(|(_, text)| &*text.leak()).collect();
+        let draft: Vec<_> = self.texts(&lines).into_iter().map(|(_, text)| text).collect();
         for target in targets::modern().into_iter().filter(|&target| specific::fullest(target) == target) {
-            let isa = Box::leak(Box::new(Isa::new(target, &draft)));
+            let isa = index(target, draft.clone());
             for (mnemonic, lines) in &mut lines {
                 let mut random = fastrand::Rng::with_seed(1);
                 let twins = isa.twins(mnemonic, TWIN_TRIES, || random.u64(..));
