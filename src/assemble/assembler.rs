@@ -173,6 +173,8 @@ impl Assembler {
     ///
     /// It may use named registers and variables. Braces, definitions, macros and pseudo-instructions are not expanded in it.
     pub fn emit(&mut self, origin: Text<'_>, statement: &str) -> std::result::Result<(), Diagnostic> {
+        // It counts for more than a line, as it takes longer.
+        self.charge(if self.scopes.innermost_expansion().is_some() { 3 } else { 0 }, 0);
         let mut rewrite = Rewrite::new(origin);
         rewrite.replace(0..origin.len(), statement);
         let text = rewrite.text().trimmed();

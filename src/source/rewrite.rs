@@ -5,6 +5,9 @@ use std::ops::Range;
 
 use super::{Edit, Place, Text};
 
+/// Room for the usual growth of a line, so that its buffer is allocated once.
+const SPARE: usize = 32;
+
 /// A text with some of its ranges replaced, from left to right. It costs nothing until one is.
 pub(crate) struct Rewrite<'a> {
     parent: Text<'a>,
@@ -21,7 +24,9 @@ impl<'a> Rewrite<'a> {
 
     /// `old` must not start before the end of the last one.
     pub fn replace(&mut self, old: Range<usize>, new: impl Display) {
-        self.buffer.reserve(self.parent.len() - self.done);
+        if self.edits.is_empty() {
+            self.buffer.reserve(self.parent.len() + SPARE);
+        }
         self.buffer += &self.parent[self.done..old.start];
         let start = self.buffer.len();
         _ = write!(self.buffer, "{new}");

@@ -16,6 +16,7 @@ fn cycles_and_endless_recursion_are_refused() {
 #[test]
 fn runaway_expansion_is_refused() {
     refuses("!Unroll 1000000000000\nNOP", "0 to 8000000 turns");
+    refuses("!BeginUnroll 1000000\n!BeginUnroll 1000\n!EndUnroll\n!EndUnroll", "more than 8000000 lines");
     refuses(&format!("!Define A x\n{}", "!Define A A A\n".repeat(40)), "grows by more than");
     refuses(&format!("!BeginUnroll 100000\n//{}\n!EndUnroll", "-".repeat(1 << 22)), "256 MiB");
     refuses(&"!Scope\n".repeat(5000), "scopes are open");

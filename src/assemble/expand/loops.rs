@@ -8,6 +8,9 @@ use crate::assemble::scopes::ScopeKind;
 use crate::assemble::{Arguments, Assembler, NameKind, Result, lexical};
 use crate::source::{Origin, Span, Text};
 
+/// After this many lines, a loop is refused at once if even turns like its shortest so far would pass the limit.
+const WORTH_A_FORECAST: usize = 50_000;
+
 /// The head of a loop.
 struct Turns {
     site: Span,
@@ -58,7 +61,9 @@ impl Turns {
     /// Calls `body` for each turn, with the file as reached through that turn. `end` is the loop's last line.
     fn run(&self, assembler: &mut Assembler, end: &Span, mut body: impl FnMut(&mut Assembler, Rc<Origin>)) {
         let locals = assembler.expander.locals.len();
+        let (allowed, mut shortest) = (assembler.input.lines_left(), usize::MAX);
         for turn in 0..self.count {
+            let before = assembler.input.lines_left();
             if assembler.input.stopped {
                 break;
             }
@@ -75,6 +80,12 @@ impl Turns {
             };
             body(assembler, Origin::through(end.source(), description, &self.site));
             assembler.charge(1, 0);
+            let left = assembler.input.lines_left();
+            shortest = shortest.min(before.saturating_sub(left));
+            let forecast = shortest.saturating_mul(self.count - turn - 1);
+            if turn > 0 && allowed.saturating_sub(left) > WORTH_A_FORECAST && forecast > left {
+                assembler.charge(forecast, 0);
+            }
             assembler.expander.locals.truncate(locals);
             assembler.close_expansion(&self.site, end);
         }

@@ -123,6 +123,10 @@ impl Input {
         (self.lines, self.bytes) = (self.lines + size / 4, self.bytes + 5 * size);
     }
 
+    pub fn lines_left(&self) -> usize {
+        self.lines
+    }
+
     /// Whether the file that was given is being read, and not a macro, a loop or an include.
     pub fn is_at_top(&self) -> bool {
         self.outer.is_empty()

@@ -75,10 +75,8 @@ impl Assembler {
     pub(in crate::assemble) fn accepts(&self, origin: Text<'_>, statement: &str) -> bool {
         let mut written = Rewrite::new(origin);
         written.replace(0..origin.len(), statement);
-        let mut warnings = Vec::new();
-        let encodes = |text: Text<'_>| self.isa.encode(&text, self.options.syntax, &mut warnings).is_ok();
-        self.substitute(written.text()).ok().as_mut().map(|(rewrite, _)| rewrite.text()).is_some_and(encodes)
-            && warnings.is_empty()
+        self.substitute(written.text())
+            .is_ok_and(|(mut plain, _)| self.isa.is_faultless(&plain.text(), self.options.syntax))
     }
 
     fn substitute<'a>(&self, statement: Text<'a>) -> Result<(Rewrite<'a>, Vec<Mention>)> {

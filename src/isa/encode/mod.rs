@@ -43,6 +43,12 @@ impl Isa {
         self.encode_as_written(text, syntax, warnings).map_err(|problem| self.advise(text, syntax, *problem))
     }
 
+    /// Whether a text encodes with no error and no warning. It spends no time on advice.
+    pub(crate) fn is_faultless(&'static self, text: &str, syntax: Option<Syntax>) -> bool {
+        let mut warnings = Vec::new();
+        self.encode_as_written(text, syntax, &mut warnings).is_ok() && warnings.is_empty()
+    }
+
     fn encode_as_written(
         &'static self,
         text: &str,

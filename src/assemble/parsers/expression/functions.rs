@@ -10,13 +10,7 @@ use crate::target::Target;
 const FUNCTIONS: [(&str, &str); 3] = [("rcp", "RCP"), ("rsqrt", "RSQ"), ("log2", "LG2")];
 
 impl<'a> Context<'a> {
-    pub fn call(
-        &self,
-        result: Operand<'a>,
-        whole: &Node<'a>,
-        name: &str,
-        arguments: &[Node<'a>],
-    ) -> Result<Vec<String>> {
+    pub fn call(&self, result: Operand<'a>, whole: &Node<'a>, name: &str, arguments: &[Node<'a>]) -> Result<String> {
         let target = self.assembler.target();
         let function = FUNCTIONS.iter().find(|(known, _)| *known == name);
         match (name, arguments, Type::named(name, self.assembler.machine()), function) {
@@ -56,7 +50,7 @@ impl<'a> Context<'a> {
     }
 
     /// As in C, a float becomes an integer by truncation.
-    fn convert(&self, whole: &Node<'a>, to: Type, operands: [Operand<'a>; 2]) -> Result<Vec<String>> {
+    fn convert(&self, whole: &Node<'a>, to: Type, operands: [Operand<'a>; 2]) -> Result<String> {
         let (from, is_fermi) = (self.common_type(&operands[1..])?, self.assembler.target().is_fermi());
         let [into, out_of] = [to, from].map(|of| format!(".{of}").to_ascii_uppercase());
         let types = if is_fermi {

@@ -33,7 +33,7 @@ fn truth(operator: &str, a: u8, b: u8) -> u8 {
 }
 
 impl<'a> Context<'a> {
-    pub fn bitwise(&self, result: Operand<'a>, whole: &Node<'a>) -> Result<Vec<String>> {
+    pub fn bitwise(&self, result: Operand<'a>, whole: &Node<'a>) -> Result<String> {
         if self.assembler.target().is_fermi() {
             let (operands, patterns) = match &whole.shape {
                 Shape::Binary(operator, sides) => {
@@ -86,7 +86,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    pub fn choice(&self, result: Operand<'a>, whole: &Node<'a>, parts: &[Node<'a>; 3]) -> Result<Vec<String>> {
+    pub fn choice(&self, result: Operand<'a>, whole: &Node<'a>, parts: &[Node<'a>; 3]) -> Result<String> {
         let [test, a, b] = self.leaves(whole, [&parts[0], &parts[1], &parts[2]])?;
         let of = self.common_type(&[result, a, b])?;
         if !test.is_predicate() || of.bytes != 4 {
@@ -106,7 +106,7 @@ impl<'a> Context<'a> {
     }
 
     /// A comparison, perhaps combined with a predicate, or logic on predicates.
-    pub fn test(&self, result: Operand<'a>, whole: &Node<'a>) -> Result<Vec<String>> {
+    pub fn test(&self, result: Operand<'a>, whole: &Node<'a>) -> Result<String> {
         let comparison = |node: &Node<'a>| TESTS.iter().find(|(operator, ..)| sides(node, operator).is_some());
         let always =
             Operand { text: if result.is_uniform() { "UPT" } else { "PT" }, declared: Some(Type::PREDICATE), ..result };
@@ -142,7 +142,7 @@ impl<'a> Context<'a> {
         self.fill(&patterns, of, &[result, a, b, other])
     }
 
-    fn predicate_logic(&self, result: Operand<'a>, whole: &Node<'a>, always: Operand<'a>) -> Result<Vec<String>> {
+    fn predicate_logic(&self, result: Operand<'a>, whole: &Node<'a>, always: Operand<'a>) -> Result<String> {
         let mut operands = vec![result];
         let pattern = if self.assembler.target().is_fermi() {
             let (name, [a, b]) = match &whole.shape {

@@ -51,13 +51,13 @@ impl<'a> Context<'a> {
         &CONSTANT_LOADS[usize::from(self.assembler.target() >= Target::Sm90)..]
     }
 
-    /// The texts for an assignment that loads or stores. `None` for any other.
-    pub fn access(&self, left: &Node<'a>, right: &Node<'a>) -> Result<Option<Vec<String>>> {
+    /// The instruction for an assignment that loads or stores. `None` for any other.
+    pub fn access(&self, left: &Node<'a>, right: &Node<'a>) -> Result<Option<String>> {
         if let Some([bank, address]) = constant_parts(right) {
             let (bank, address) = (self.assembler.integer(self.statement, bank)?, self.address(address)?);
             let ((data, size), constant) = (self.data(left)?, format!("c[{bank}]{}", address.spell("")));
             let names = self.constant_loads().iter().filter(|&&name| size.is_empty() || name != "MOV");
-            return Ok(Some(names.map(|name| format!("{name}{size} {data}, {constant}")).collect()));
+            return Ok(Some(self.best(names.map(|name| format!("{name}{size} {data}, {constant}")))));
         }
         let (is_store, (space, address), data) = match (space(left), space(right)) {
             (Some(place), _) => (true, place, right),
@@ -98,7 +98,7 @@ impl<'a> Context<'a> {
             true => format!("ST{name}{size}{modifier} {place}, {data}{hidden}"),
             false => format!("LD{name}{size}{modifier} {data}, {place}{hidden}"),
         };
-        Ok(Some(places.iter().map(text).collect()))
+        Ok(Some(self.best(places.iter().map(text))))
     }
 
     /// The register that is loaded or stored, and the modifier for its size. An array moves whole.

@@ -29,10 +29,8 @@ impl InstructionParser for Expression {
         // Where the two spellings differ, the texts are written for the one in force.
         let syntax = assembler.options.syntax;
         assembler.options.syntax = syntax.or(Some(Syntax::Cuda4));
-        let result = candidates(assembler, rest, equals).and_then(|texts| {
-            let chosen = texts.iter().find(|text| assembler.accepts(statement, text)).unwrap_or(&texts[0]);
-            assembler.emit(statement, &format!("{prefix}{chosen}"))
-        });
+        let result =
+            instruction(assembler, rest, equals).and_then(|text| assembler.emit(statement, &[prefix, &text].concat()));
         assembler.options.syntax = syntax;
         result
     }
@@ -43,13 +41,12 @@ fn assignment(assembler: &Assembler, text: &str) -> Option<usize> {
     let equals = find_outside(text, |byte| byte == b'=')?;
     let target = text[..equals].trim_end_matches(|last: char| last.is_ascii_punctuation() && last != ']').trim_end();
     let name = &text[Head::of(text).mnemonic];
-    let is_operation = assembler.isa.op(&name.to_ascii_uppercase()).is_some() || assembler.expander.has_macro(name);
+    let is_operation = || assembler.isa.op(&name.to_ascii_uppercase()).is_some() || assembler.expander.has_macro(name);
     let has_operands = find_outside(target, |byte| byte.is_ascii_whitespace()).is_some();
-    (!(is_operation && has_operands)).then_some(equals)
+    (!(has_operands && is_operation())).then_some(equals)
 }
 
-/// At least one text.
-fn candidates(assembler: &Assembler, statement: Text<'_>, equals: usize) -> Result<Vec<String>> {
+fn instruction(assembler: &Assembler, statement: Text<'_>, equals: usize) -> Result<String> {
     let left = statement[..equals].trim_end();
     let operator =
         ["<<", ">>", "+", "-", "*", "/", "%", "&", "|", "^"].into_iter().find(|operator| left.ends_with(operator));
@@ -60,7 +57,7 @@ fn candidates(assembler: &Assembler, statement: Text<'_>, equals: usize) -> Resu
     }
     let context = Context { assembler, statement };
     match context.access(&left, &right)? {
-        Some(texts) => Ok(texts),
+        Some(text) => Ok(text),
         None => context.select(&left, &right),
     }
 }

@@ -33,18 +33,27 @@ pub(super) fn sides<'a, 'b>(node: &'b Node<'a>, wanted: &str) -> Option<[&'b Nod
 }
 
 impl<'a> Context<'a> {
-    /// Puts operands into patterns, and makes them uniform if the result is.
-    pub fn fill(&self, patterns: &[impl AsRef<str>], of: Type, operands: &[Operand<'a>]) -> Result<Vec<String>> {
-        let uniform = if operands[0].is_uniform() { "U" } else { "" };
-        let zero = format!("{uniform}RZ");
-        let texts = operands.iter().map(|&operand| self.spell(operand, of, &zero)).collect::<Result<Vec<_>>>()?;
-        let fill = |pattern: &str| {
-            let pattern = format!("{uniform}{pattern}").replace("RZ", &zero).replace("PT", &format!("{uniform}PT"));
-            let mut pieces = pattern.split('#');
-            let first = pieces.next().unwrap_or_default().to_string();
-            pieces.fold(first, |text, piece| text + &texts[usize::from(piece.as_bytes()[0] - b'0')] + &piece[1..])
-        };
-        Ok(patterns.iter().map(|pattern| fill(pattern.as_ref())).collect())
+    /// Puts operands into the first pattern that takes them, which is made uniform if the result is.
+    pub fn fill(&self, patterns: &[impl AsRef<str>], of: Type, operands: &[Operand<'a>]) -> Result<String> {
+        let is_uniform = operands[0].is_uniform();
+        let spell = |&operand: &Operand<'a>| self.spell(operand, of, if is_uniform { "URZ" } else { "RZ" });
+        let texts = operands.iter().map(spell).collect::<Result<Vec<_>>>()?;
+        Ok(self.best(patterns.iter().map(|pattern| {
+            let uniform =
+                is_uniform.then(|| format!("U{}", pattern.as_ref()).replace("RZ", "URZ").replace("PT", "UPT"));
+            let mut pieces = uniform.as_deref().unwrap_or(pattern.as_ref()).split('#');
+            let mut text = String::with_capacity(64) + pieces.next().unwrap_or_default();
+            pieces.for_each(|piece| text.extend([&texts[usize::from(piece.as_bytes()[0] - b'0')], &piece[1..]]));
+            text
+        })))
+    }
+
+    /// The first text that assembles with no message. If none does, it is the very first, whose message says why.
+    pub fn best(&self, texts: impl IntoIterator<Item = String>) -> String {
+        let mut texts = texts.into_iter().peekable();
+        let first = texts.next().unwrap_or_default();
+        let accepts = |text: &String| self.assembler.accepts(self.statement, text);
+        if texts.peek().is_none() || accepts(&first) { first } else { texts.find(accepts).unwrap_or(first) }
     }
 
     pub fn unit(&self, whole: &Node<'a>, of: Type) -> Result<Unit> {
@@ -62,7 +71,7 @@ impl<'a> Context<'a> {
         whole: &Node<'a>,
         operands: &[Operand<'a>],
         patterns: impl FnOnce(Unit, Type) -> Vec<String>,
-    ) -> Result<Vec<String>> {
+    ) -> Result<String> {
         let of = self.common_type(operands)?;
         let patterns = patterns(self.unit(whole, of)?, of);
         if patterns.is_empty() { Err(self.too_much(whole)) } else { self.fill(&patterns, of, operands) }

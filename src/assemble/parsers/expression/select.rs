@@ -8,7 +8,7 @@ use crate::assemble::formula::{Node, Shape};
 use crate::assemble::names::Class;
 
 impl<'a> Context<'a> {
-    pub fn select(&self, left: &Node<'a>, right: &Node<'a>) -> Result<Vec<String>> {
+    pub fn select(&self, left: &Node<'a>, right: &Node<'a>) -> Result<String> {
         let result = self.leaf(left)?.filter(|result| matches!(result.kind, Kind::Register(_)) && !result.has_sign());
         let result = result.ok_or_else(|| self.error(left.text, "only a register or memory can be assigned to"))?;
         if result.is_predicate() {
@@ -32,7 +32,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    pub fn copy(&self, result: Operand<'a>, source: Operand<'a>, whole: &Node<'a>) -> Result<Vec<String>> {
+    pub fn copy(&self, result: Operand<'a>, source: Operand<'a>, whole: &Node<'a>) -> Result<String> {
         let (of, operands) = (self.common_type(&[result, source])?, [result, source]);
         let is_untyped = result.declared.is_none_or(|declared| declared.class == Class::Bits);
         let float = match source.kind {
@@ -41,7 +41,7 @@ impl<'a> Context<'a> {
             _ => None,
         };
         let special = |names: &[&str], size: &str| {
-            Ok(names.iter().map(|name| format!("{name}{size} {}, {}", result.text, source.text)).collect())
+            Ok(self.best(names.iter().map(|name| format!("{name}{size} {}, {}", result.text, source.text))))
         };
         match (source.kind, float) {
             _ if source.is_inverted => self.bitwise(result, whole),
@@ -76,13 +76,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    fn sum(
-        &self,
-        result: Operand<'a>,
-        whole: &Node<'a>,
-        terms: &[Node<'a>; 2],
-        subtracts: bool,
-    ) -> Result<Vec<String>> {
+    fn sum(&self, result: Operand<'a>, whole: &Node<'a>, terms: &[Node<'a>; 2], subtracts: bool) -> Result<String> {
         let signed =
             |operand: Operand<'a>, term: usize| if subtracts && term == 1 { operand.negated() } else { operand };
         for (term, other) in [(0, 1), (1, 0)].into_iter().filter(|&(term, _)| !self.is_integer(&terms[term])) {
@@ -120,7 +114,7 @@ impl<'a> Context<'a> {
         self.add(whole, [result, a, signed(b, 1)])
     }
 
-    fn add(&self, whole: &Node<'a>, operands: [Operand<'a>; 3]) -> Result<Vec<String>> {
+    fn add(&self, whole: &Node<'a>, operands: [Operand<'a>; 3]) -> Result<String> {
         self.operation(whole, &operands, |unit, _| {
             commuted(match unit {
                 Unit::Single => &["FADD #0, #1, #2", "FADD32I #0, #1, #2"],
@@ -137,7 +131,7 @@ impl<'a> Context<'a> {
         result: Operand<'a>,
         [a, b]: [Operand<'a>; 2],
         c: Option<Operand<'a>>,
-    ) -> Result<Vec<String>> {
+    ) -> Result<String> {
         // The first factor is the one that can carry a minus.
         let [a, b] = if b.is_negated { [a.negated(), b.negated()] } else { [a, b] };
         let [a, b] = if a.is_negated && matches!(b.kind, Kind::Integer(_) | Kind::Float(_)) {
@@ -167,13 +161,7 @@ impl<'a> Context<'a> {
     }
 
     /// The count has no say in whether a shift is signed, and the result has one only if the value is not declared.
-    fn shift(
-        &self,
-        result: Operand<'a>,
-        whole: &Node<'a>,
-        parts: &[Node<'a>; 2],
-        is_left: bool,
-    ) -> Result<Vec<String>> {
+    fn shift(&self, result: Operand<'a>, whole: &Node<'a>, parts: &[Node<'a>; 2], is_left: bool) -> Result<String> {
         let [value, count] = self.leaves(whole, [&parts[0], &parts[1]])?;
         let mut types = [value.declared, result.declared].into_iter().flatten().filter(|of| of.class != Class::Bits);
         let sign = if types.next().is_some_and(|of| of.class == Class::Unsigned) { "U32" } else { "S32" };
