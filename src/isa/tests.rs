@@ -166,3 +166,20 @@ fn mangled_text_never_panics() {
     }
     assert!(refused > 100);
 }
+
+#[test]
+fn modifiers_may_change_places_unless_their_order_has_meaning() {
+    let parse = |target, text| Instruction::parse(target, text, 0).ok();
+    for (target, usual, shuffled, reversed) in [
+        (Target::Sm20, "I2F.F32.U32.RZ R0, R2", "I2F.RZ.F32.U32 R0, R2", "I2F.U32.F32.RZ R0, R2"),
+        (
+            Target::Sm90,
+            "F2FP.F16.F32.PACK_AB R0, R2, R3",
+            "F2FP.PACK_AB.F16.F32 R0, R2, R3",
+            "F2FP.F32.F16.PACK_AB R0, R2, R3",
+        ),
+    ] {
+        assert_eq!(parse(target, shuffled), Some(parse(target, usual).unwrap()));
+        assert_eq!(parse(target, reversed), None);
+    }
+}

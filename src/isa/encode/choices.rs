@@ -58,7 +58,7 @@ impl Choices<'_> {
         choice.names.defaults.iter().find_map(|&value| self.place(choice, value)).ok_or(Misfit::Missing(choice))
     }
 
-    /// Gives each name to the first field not `taken` that lets the rest fit. Fields that share names keep their order.
+    /// Gives each name to the first field not `taken` that lets the rest fit.
     fn shuffled(&self, names: Range<usize>, taken: u64) -> Result<u128, Misfit> {
         let free = || self.fields.iter().enumerate().filter(|(index, _)| taken >> index & 1 == 0);
         if names.is_empty() {
@@ -66,7 +66,12 @@ impl Choices<'_> {
         }
         let mut furthest = Misfit::Unknown(names.start);
         for (index, choice) in free() {
-            for (bits, length) in self.named(choice, names.clone()) {
+            let mut passed = self.fields.iter().enumerate().skip(index).filter(|(later, _)| taken >> later & 1 == 1);
+            let mut named = self.named(choice, names.clone()).peekable();
+            if named.peek().is_none() || passed.any(|(_, later)| are_told_apart_by_order(choice, later)) {
+                continue;
+            }
+            for (bits, length) in named {
                 match (self.shuffled(names.start + length..names.end, taken | 1 << index), furthest) {
                     (Ok(word), _) => return Ok(word | bits),
                     (Err(Misfit::Unknown(at)), Misfit::Unknown(best)) if at <= best => {}
@@ -77,4 +82,17 @@ impl Choices<'_> {
         }
         Err(furthest)
     }
+}
+
+/// Whether only their order says which field a name is for, as with a conversion's two types. Such fields cannot swap.
+fn are_told_apart_by_order(left: &Choice, right: &Choice) -> bool {
+    let is_type = |name: &str| {
+        let bits = ["BF", "TF", "UE", "E", "F", "S", "U"].into_iter().find_map(|kind| name.strip_prefix(kind));
+        bits.is_some_and(|bits| bits.starts_with(|first: char| first.is_ascii_digit()))
+    };
+    let is_layout = |name: &str| matches!(name, "ROW" | "COL");
+    let both = |kind: fn(&str) -> bool| left.names.spellings().any(kind) && right.names.spellings().any(kind);
+    both(is_type)
+        || both(is_layout)
+        || left.names.spellings().any(|name| right.names.spellings().any(|other| other == name))
 }
