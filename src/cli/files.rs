@@ -25,10 +25,23 @@ fn failure(verb: &str, path: &Path, error: &io::Error) -> Failure {
     Diagnostic::error(format!("cannot {verb} `{}`: {error}", path.display())).into()
 }
 
+/// Faulting a large file's buffer in by small pages takes a fifth as long as assembling it.
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages(buffer: &mut [std::mem::MaybeUninit<u8>]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let skipped = buffer.as_ptr().align_offset(HUGE_PAGE);
+    if let Some(aligned) = buffer.get_mut(skipped..).filter(|aligned| aligned.len() >= HUGE_PAGE) {
+        // SAFETY: the range is ours, and this advice changes none of its bytes. If it is not taken, only time is lost.
+        unsafe { libc::madvise(aligned.as_mut_ptr().cast(), aligned.len(), libc::MADV_HUGEPAGE) };
+    }
+}
+
 fn read_bounded(input: impl Read, size: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if size <= MAX_INPUT {
         bytes.try_reserve_exact(size as usize)?;
+        #[cfg(target_os = "linux")]
+        ask_for_huge_pages(bytes.spare_capacity_mut());
         input.take(MAX_INPUT + 1).read_to_end(&mut bytes)?;
     }
     if size.max(bytes.len() as u64) > MAX_INPUT {
