@@ -1,4 +1,27 @@
 //! An assembler, disassembler, checker and emulator for NVIDIA GPU machine code (SASS).
+//!
+//! The library does no I/O. Depend on it with `default-features = false` to leave out the command.
+//!
+//! ```
+//! use asfermi::{Cubin, Options, Source, assemble};
+//!
+//! let source = Source::new("k.s", "!Arch sm_90\n!Kernel k\nEXIT\n!EndKernel");
+//! let assembly = assemble(&source, &Options::default());
+//! assembly.diagnostics().iter().for_each(|diagnostic| eprintln!("{diagnostic}"));
+//! let cubin = Cubin::parse(assembly.bytes().expect("no error"))?;
+//! assert_eq!(cubin.target().name(), "sm_90");
+//! assert!(cubin.check().is_empty());
+//! # Ok::<(), asfermi::Diagnostic>(())
+//! ```
+//!
+//! | To | Start from |
+//! | --- | --- |
+//! | Assemble or disassemble | [`assemble()`], [`disassemble()`] |
+//! | Encode or decode one instruction | [`Instruction`] |
+//! | Read or edit a cubin | [`Cubin`], [`CubinEditor`], [`EmbeddedCubin`] |
+//! | Find hazards | [`Assembly::check`], [`Cubin::check`] |
+//! | Run a kernel | [`emulator::run`] |
+//! | Add a parser, a directive or a pseudo-instruction | [`Extensions`] |
 
 mod assemble;
 mod check;
@@ -19,13 +42,18 @@ mod patch;
 mod source;
 mod target;
 
-pub use assemble::*;
-pub use check::*;
-pub use cubin::*;
-pub use diagnostic::*;
-pub use disassemble::*;
-pub use fatbin::*;
-pub use isa::*;
-pub use patch::*;
-pub use source::*;
+pub use assemble::{
+    Arguments, Assembler, Assembly, DefaultParser, DirectiveParser, Extensions, InstructionParser, Line, LineParser,
+    Loader, Machine, MasterParser, Options, Output, Position, Schedule, assemble,
+};
+pub use cubin::{Cubin, Kernel, Parameter};
+pub use diagnostic::{Diagnostic, Fix, Severity};
+pub use disassemble::{DisassembleOptions, disassemble};
+pub use fatbin::{EmbeddedCubin, FatbinError};
+pub use isa::{Control, Instruction, Problem, Word};
+pub use patch::CubinEditor;
+pub use source::{Expansion, Source, Span, Text};
 pub use target::{Syntax, Target, UnknownName};
+// For the programs under `tools/`.
+#[doc(hidden)]
+pub use {check::evidence, isa::Isa};
