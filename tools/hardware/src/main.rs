@@ -50,7 +50,9 @@ fn output(command: &mut Command) -> Result<String> {
 
 /// A disassembly with each instruction's line changed. The comments of `--addresses` tell those lines from others.
 fn rewrite(text: &str, mut change: impl FnMut(&str) -> String) -> String {
-    let instruction = |line: &str| Some(line.trim_start().strip_prefix("/*")?.split_once("*/")?.1.split("/*").next()?.trim().to_owned());
+    let instruction = |line: &str| {
+        Some(line.trim_start().strip_prefix("/*")?.split_once("*/")?.1.split("/*").next()?.trim().to_owned())
+    };
     text.lines().map(|line| instruction(line).map_or(line.to_owned(), |code| change(&code)) + "\n").collect()
 }
 
@@ -62,9 +64,12 @@ impl Suite {
             output(Command::new("nvcc").args(["-cubin", "-arch", &self.arch, &source, "-o"]).arg(&compiled))?;
         }
         let text = output(Command::new(&self.asfermi).args(["dis", "--addresses"]).arg(&compiled))?;
-        let (edited, bare, mut random) = (scratch.join("edited.s"), scratch.join("bare.s"), fastrand::Rng::with_seed(3));
+        let (edited, bare, mut random) =
+            (scratch.join("edited.s"), scratch.join("bare.s"), fastrand::Rng::with_seed(3));
         fs::write(&edited, rewrite(&text, |code| format!("{}{code}", if random.u8(..4) == 0 { "NOP\n" } else { "" })))?;
-        let strip = |code: &str| code.split_once("] ").filter(|_| code.starts_with("[B")).map_or(code, |parts| parts.1).replace(".reuse", "");
+        let strip = |code: &str| {
+            code.split_once("] ").filter(|_| code.starts_with("[B")).map_or(code, |parts| parts.1).replace(".reuse", "")
+        };
         fs::write(&bare, rewrite(&text, strip))?;
 
         let mut variants = vec![
@@ -93,7 +98,9 @@ impl Suite {
         }
         let result = scratch.join("result");
         command.arg(format!("out:{}:{}", result.display(), case.expected.len()));
-        command.args(case.integers.iter().map(|integer| format!("i32:{integer}"))).args((!self.emulate).then_some("--gpu"));
+        command
+            .args(case.integers.iter().map(|integer| format!("i32:{integer}")))
+            .args((!self.emulate).then_some("--gpu"));
         let printed = output(&mut command)?;
         ensure!(fs::read(result)? == case.expected, "the result is not the host's");
         Ok(printed)
