@@ -57,11 +57,12 @@ pub(super) fn next_token(text: &str, mut at: usize) -> Option<Token> {
             [first, ..] if is_name_byte(first) => {
                 let end = at + word_length(&text[at..]);
                 let before = bytes[..at].last();
-                let is_name = !first.is_ascii_digit()
-                    && !matches!(before, Some(b'.' | b'}'))
-                    && !matches!((before, bytes.get(end)), (_, Some(b'{')) | (Some(b'&'), Some(b'=')))
-                    && !(matches!(&text[at..end], "c" | "cx" | "desc") && has_two_brackets(&text[end..]));
-                if is_name {
+                let is_joined = matches!(
+                    (before, bytes.get(end)),
+                    (Some(b'.' | b'}'), _) | (_, Some(b'{')) | (Some(b'&'), Some(b'='))
+                );
+                let is_memory = matches!(&text[at..end], "c" | "cx" | "desc") && has_two_brackets(&text[end..]);
+                if !(first.is_ascii_digit() || is_joined || is_memory) {
                     return Some(Token::Name(at..end));
                 }
                 end - at
