@@ -110,11 +110,18 @@ fn a_kernel_gets_what_its_callees_need() {
 #[test]
 fn attributes_follow_from_modern_code() {
     let body = "!Attribute MAX_THREADS 256 1 1\nS2R R7, SR_CTAID.Z\n@P0 EXIT\nNOP; !Mark INT_WARP_WIDE_INSTR_OFFSETS";
-    let elf = Elf::new(&assemble(&format!("!Arch sm_90\n{}", kernel(body))));
+    let elf = Elf::new(&assemble(&format!("!Arch sm_89\n{}", kernel(body))));
     let attribute = |code| elf.attribute(".nv.info.k", code);
     assert_eq!(attribute(EXIT_INSTR_OFFSETS), Some(vec![0x10, 0x30]));
     assert_eq!([0x05, 0x04, 0x31].map(attribute), [Some(vec![256, 1, 1]), Some(vec![0]), Some(vec![0x20])]);
     assert_eq!(elf.count("k", 0x2f), Some(10));
+}
+
+#[test]
+fn attributes_follow_from_sm_30_code() {
+    let elf = Elf::new(&assemble(&format!("!Arch sm_30\n{}", kernel("NOP\nS2R R0, SR_CTAID.Z"))));
+    let attributes = [0x1d, EXIT_INSTR_OFFSETS, 0x04].map(|code| elf.attribute(".nv.info.k", code));
+    assert_eq!(attributes, [Some(vec![8]), Some(vec![0x10]), Some(vec![0])]);
 }
 
 #[test]

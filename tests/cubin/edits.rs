@@ -96,6 +96,16 @@ fn jump_tables_follow() {
 }
 
 #[test]
+fn a_return_address_that_the_callee_loads_follows() {
+    let source = "!Arch sm_90\n!Kernel k\nCALL.REL.NOINC !callee\nEXIT\n\
+                  !Label callee\nMOV R2, 0x10\nMOV R3, 0x0\nRET.REL.NODEC R2 0x0\n!EndKernel";
+    let inner = "    !Symbol callee FUNC LOCAL section=.text.k value=0x20 size=0x30\n    !Symbol k ";
+    let text = disassemble(&assemble(&replace(&disassemble(&assemble(source)), "    !Symbol k ", inner)));
+    let edited = Elf::new(&assemble(&replace(&text, "!Kernel k\n", "!Kernel k\nNOP\n")));
+    assert_eq!(words(&edited.section(".text.k").data[0x30..])[1], 0x20);
+}
+
+#[test]
 fn edited_sm_30_code_keeps_its_scheduling_words_and_its_result() {
     let edited = assemble(&spread(&disassemble(&fixture("work.sm_30"))));
     for section in Elf::new(&edited).code() {
@@ -125,7 +135,7 @@ fn counts_and_attributes_follow_new_instructions() {
         assert_eq!(elf.section(".text.empty").info >> 24, if name == "plain.sm_86" { 103 } else { 0 });
         assert_eq!(cubin.kernel("empty").unwrap().barriers, 3);
         assert_eq!(elf.attribute(".nv.info.empty", EXIT_INSTR_OFFSETS), Some(vec![0x20, 0x40]));
-        assert!(elf.attribute(".nv.info.empty", 0x04).is_some());
+        assert_eq!(elf.attribute(".nv.info.empty", 0x04).is_some(), name == "plain.sm_86");
     }
 }
 

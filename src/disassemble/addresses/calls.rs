@@ -40,6 +40,10 @@ impl Finder<'_> {
             |start: u32| Vec::from_iter(code.loads_of(address, start.max(offset.saturating_sub(REACH))..offset));
         // ptxas loads it after any earlier `CALL` or `LEPC`, so look further back only for code that was written otherwise.
         let mut loads = Some(search(previous)).filter(|loads| !loads.is_empty()).unwrap_or_else(|| search(0));
+        if let Some(function) = callee.filter(|_| is_local && loads.is_empty()).and_then(|at| self.code.callee_at(at)) {
+            // A function that has one caller may load the address itself.
+            loads.extend(code.loads_of(address, function.clone()));
+        }
         if loads.len() > 1 {
             // The others are numbers that happen to be equal.
             let register =

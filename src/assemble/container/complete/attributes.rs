@@ -119,15 +119,13 @@ impl Program<'_> {
         if needs.barriers > 0 && matches!(code, Some(Content::Part(_, _, options)) if !options.has_barriers) {
             rows.push(AttributeRow::auto(NUM_BARRIERS));
         }
+        // From `sm_90` on the compiler leaves it out.
+        if target < Target::Sm90 && self.has_word(unit, |word| code::block_index_axis(target, word) == Some(2)) {
+            rows.push(AttributeRow::flag(CTAIDZ_USED));
+        }
         if !target.is_fermi() {
             if self.is_kernel(unit) {
                 rows.push(AttributeRow::auto(EXIT_INSTR_OFFSETS));
-            }
-            // From `sm_90` on ptxas leaves it out.
-            if target < crate::Target::Sm90
-                && self.has_word(unit, |word| code::block_index_axis(target, word) == Some(2))
-            {
-                rows.push(AttributeRow::flag(CTAIDZ_USED));
             }
             if self.has_word(unit, |word| code::trades_registers(target, word)) {
                 rows.push(AttributeRow::flag(REG_RECONFIG));
