@@ -136,6 +136,9 @@ impl Miss {
         let (slot, written) = (&self.form.slots[slot], statement.cut(atom.whole));
         let problem = |message: String| Problem::new(atom.whole.range(), message);
         match (unfit, slot.kind) {
+            (_, Kind::Register(file)) if slot.bits.width() == 0 => {
+                problem(format!("only `{}` can stand here", file.constant().unwrap_or_default()))
+            }
             (_, Kind::Register(file)) => {
                 let (prefix, last) = (file.prefix(), slot.bits.max() - u64::from(file.constant().is_some()));
                 let constant = file.constant().map(|name| format!(", and {name}")).unwrap_or_default();

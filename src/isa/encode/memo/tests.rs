@@ -57,6 +57,7 @@ fn everyday_lines_are_remembered() {
         ("FFMA R1, R2, c [0x0] [0x20], R3", "FFMA R62, R0, c [0x2] [0xfffc], R17"),
         ("LD.64 R2_x, [R4+-0x10]", "LD.64 R60_x, [R5+-0xABC0]"),
         ("ISETP.LT P0, pt, R0, 1000", "ISETP.LT P3, pt, R40, 7"),
+        ("IADD R0, R1, 0x10", "IADD R7, R9, 0xfedc"),
         ("MOV32I R0, 0x1", "MOV32I R1, 0xdeadbeef"),
     ] {
         assert!(!agrees(&mut encoder, first) && agrees(&mut encoder, second), "`{second}`");
