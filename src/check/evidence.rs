@@ -10,7 +10,7 @@ use super::program::{Program, Run};
 use super::timing::{Pair, Walker};
 use crate::assemble::{Unit, UnitKind};
 use crate::isa::roles;
-use crate::isa::{File, Role};
+use crate::isa::{File, Role, Word};
 use crate::source::Span;
 use crate::{Cubin, Diagnostic, Instruction, Schedule, Source, Target};
 
@@ -177,24 +177,16 @@ impl Distances {
     }
 }
 
-/// The cubin with its control bits and reuse flags computed afresh on the words for which `is_stripped` holds.
+/// A cubin for `sm_75` or later with its control bits computed afresh on the words for which `is_stripped` holds.
 pub fn reschedule(cubin: &Cubin, mode: Schedule, mut is_stripped: impl FnMut() -> bool) -> (Vec<u8>, Vec<Diagnostic>) {
     let (mut bytes, mut diagnostics) = (cubin.bytes.to_vec(), Vec::new());
     for function in &cubin.functions {
         let kind = if function.is_entry { UnitKind::Kernel } else { UnitKind::Function };
         let mut unit = Unit::new(kind, function.name.as_bytes().into(), Span::new(&Source::new("", ""), 0..0));
-        for node in Program::of_function(cubin, function).nodes {
-            let word = &function.code[node.offset as usize..];
-            let is_wanted = !cubin.target().is_fermi() || node.is("SCHI");
-            match node.instruction.filter(|_| is_wanted && is_stripped()) {
-                Some(instruction) => {
-                    unit.unscheduled.push(node.offset);
-                    instruction.with_reuse(0).write_to(&mut unit.code);
-                }
-                None => unit.code.extend(
-                    word.iter().take(node.instruction.map_or(cubin.target().word_size(), |known| known.size())),
-                ),
-            }
+        for word in Word::all_in(cubin.target(), function.code) {
+            let stripped = word.instruction().filter(|_| is_stripped()).map(|known| known.with_reuse(0).word());
+            unit.unscheduled.extend(stripped.map(|_| word.offset));
+            unit.code.extend(stripped.unwrap_or(word.bits).to_le_bytes());
         }
         diagnostics.extend(super::schedule(cubin.target(), &mut unit, mode));
         let start = cubin.sections[function.section].header.offset as usize;

@@ -22,7 +22,7 @@ pub(crate) struct Program {
     pub nodes: Vec<Node>,
     pub graph: Graph,
     pub(super) uses: Vec<Use>,
-    /// Whether to trust only instructions of one class to keep their order.
+    /// Whether to trust only instructions of one class, and that are sure to run, to keep their order.
     pub(super) is_wary: bool,
 }
 

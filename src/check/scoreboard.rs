@@ -184,7 +184,9 @@ impl Scoreboard {
         let unsettled = if node.cycles() < SETTING_CYCLES.into() { !(1 << WARPGROUP) } else { 0 };
         for entry in self.pending.iter_mut().filter(|_| read != 0) {
             let shares_queue = queue != 0 && entry.key.queue == queue;
+            let may_be_skipped = node.guard.is_some() && node.guard != entry.key.guard;
             let cover = match () {
+                () if program.is_wary && may_be_skipped => 0,
                 () if entry.key.ends_with_reads && shares_queue => read,
                 () if entry.key.is_write && order != 0 && entry.key.order == order => written,
                 () => 0,

@@ -45,6 +45,8 @@ fn widths_and_roles() {
         (Sm86, "LDG.E R0, [R2.64]", "R2-3 UR4-5", "R0"),
         (Sm100a, "LDTM.16dp256bit.x2 R4, tmem[UR5+0x10]", "UR5", "R4-11"),
         (Sm100a, "LDG.E.ENL2.256 R8, R16, desc[UR4][R2.64]", "UR4-5 R2-3", "R8-11 R16-19"),
+        (Sm100a, "STG.E.ENL2.256 desc[UR4][R4.64], R16, R20", "UR4-5 R4-5 R16-23", ""),
+        (Sm120a, "OMMA.SF.SP.168128.F32.E2M1.E2M1.E8 R4, R4, R8, R12, R16, R0, URZ, 0x0", "R0 R4-17", "R4-7"),
         (Sm120a, "IADD.64 R2, R4, UR6", "R4-5 UR6-7", "R2-3"),
     ];
     for &(target, text, reads, writes) in cases {

@@ -30,8 +30,8 @@ fn width(name: &str) -> impl Iterator<Item = (&'static str, u8)> {
 fn split_rule(rule: &str) -> (&str, Option<Role>, &str) {
     let (selector, count) = rule.split_once('=').expect("a rule holds `=`");
     match count.split_at(1) {
-        ("r", "1" | "2") => (selector, Some(Role::Read), &count[1..]),
-        ("w", "2" | "4" | "texture") => (selector, Some(Role::Write), &count[1..]),
+        ("r", "2" | "4") => (selector, Some(Role::Read), &count[1..]),
+        ("w", "4" | "texture") => (selector, Some(Role::Write), &count[1..]),
         _ => (selector, None, count),
     }
 }
@@ -126,9 +126,9 @@ fn default_runs(instruction: &Instruction) -> Vec<(Operand, Vec<&'static str>, R
             kind if is_predicate(kind) => runs.push((operand, Vec::new(), run(operand, matches!(bit, 81 | 84), false))),
             kind if is_data(kind) && slot.hidden => runs.push((operand, Vec::new(), run(operand, false, true))),
             kind if is_data(kind) => {
-                let names = [(16, "d"), (24, "a"), (32, "b"), (64, "c")];
+                let names = [(16, "d"), (24, "a"), (32, "b"), (64, "c"), (40, "e")];
                 let name = names.iter().find(|name| name.0 == bit).map(|name| name.1);
-                let is_data = name.is_some() || matches!(kind, Kind::Register(File::Uniform));
+                let is_data = matches!(bit, 16 | 24 | 32 | 64) || matches!(kind, Kind::Register(File::Uniform));
                 let selectors = [name, is_data.then_some("all"), (last == Some(operand.index)).then_some("last")];
                 let is_pair = operand.has("F32x2");
                 runs.push((operand, selectors.into_iter().flatten().collect(), run(operand, bit == 16, is_pair)));

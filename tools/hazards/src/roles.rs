@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::process::Command;
 
-use asfermi::{Cubin, Instruction, evidence};
+use asfermi::{Cubin, Instruction, Target, evidence};
 use rayon::prelude::*;
 
 use crate::{Corpus, Result, measure};
@@ -59,7 +59,7 @@ fn difference(instruction: &Instruction, [read, written]: &[Names; 2]) -> Option
     };
     let mut differences = Vec::new();
     for (verb, ours, theirs) in [("reads", &reads, read), ("writes", &writes, written)] {
-        let is_news = |name: &&String| !is_known_quirk(instruction.mnemonic(), name);
+        let is_news = |name: &&String| !is_known_quirk(instruction, name, ours.contains(*name));
         differences
             .extend(ours.difference(theirs).filter(is_news).map(|name| format!("only we say that it {verb} {name}")));
         differences
@@ -69,8 +69,12 @@ fn difference(instruction: &Instruction, [read, written]: &[Names; 2]) -> Option
 }
 
 /// Where the chart is not to be believed about a register.
-fn is_known_quirk(mnemonic: &str, register: &str) -> bool {
+fn is_known_quirk(instruction: &Instruction, register: &str, is_ours: bool) -> bool {
+    let (mnemonic, is_blackwell) = (instruction.mnemonic(), instruction.target() >= Target::Sm100);
     match mnemonic {
+        // From sm_100 on it has no column for these two, and shows one register of a texture's second result or source.
+        _ if is_blackwell && ["UR63", "UR79"].contains(&register) => true,
+        "TEX" | "TLD" | "TLD4" | "TXD" => is_blackwell && is_ours,
         // It shows what the other function uses.
         "CALL" | "RET" => true,
         // It shows the predicate that masks the copy as written.
