@@ -60,6 +60,15 @@ fn paired_loads_read_both_addresses_first() {
     assert_eq!(results(body), [3, 7, 11, 15]);
 }
 
+/// Code that is compiled with `-O0` or `-g` traps if its stack pointer is below this limit.
+#[test]
+fn the_stack_ends_at_its_stated_limit() {
+    let body =
+        |offset| format!("S2R R4, SR_LMEMHIOFF\nSTL [R4+{offset}], R0\nLDL R3, [R4+{offset}]\nCAL !next\n!Label next");
+    assert_eq!(results(&body(0)), [0, 1, 2, 3]);
+    assert!(Program::around(&body(-4)).run(4).unwrap_err().message().starts_with("out-of-bounds store"));
+}
+
 #[test]
 fn four_byte_forms() {
     assert_eq!(results("IADD_N R3, R0, 5\nIMUL_N R3, R3, R0\nSHL_N R3, R3, 1\nLOP_N.XOR R3, R3, 1"), [1, 13, 29, 49]);

@@ -94,7 +94,7 @@ fn bind_named<'a>(
         image.slots.insert(slot, handle);
         return Ok(None);
     }
-    let is_data = |section: u16| matches!(layout.homes.get(&section.into()), Some(Home::Bank(_) | Home::Global(_)));
+    let is_data = |section: u16| matches!(layout.homes.get(&section.into()), Some(Home::Bank { .. } | Home::Global(_)));
     let mut symbols = cubin.symbols.iter().filter(|symbol| {
         symbol.entry.kind == elf::TEXTURE || (symbol.entry.kind != elf::SECTION && is_data(symbol.entry.section))
     });
@@ -113,7 +113,7 @@ fn bind_named<'a>(
     };
     let (memory, address) = match layout.homes[&entry.section.into()] {
         Home::Global(address) => (image.memory.bytes_at(address), Some(address.wrapping_add(entry.value))),
-        Home::Bank(bank) => (&mut image.banks[bank as usize][..], None),
+        Home::Bank { bank, start } => (&mut image.banks[bank as usize][start..], None),
         Home::Code(_) => (&mut [][..], None),
     };
     let variable = memory.get_mut(entry.value as usize..).and_then(|rest| rest.get_mut(..entry.size as usize));

@@ -18,7 +18,7 @@ const FIRST_FREE_SLOT: u64 = 0x80;
 #[derive(Clone, Copy)]
 pub(super) enum Home {
     Code(u32),
-    Bank(u32),
+    Bank { bank: u32, start: usize },
     Global(u64),
 }
 
@@ -74,17 +74,17 @@ fn place_data(
         let is_of_another = owner.is_some_and(|owner| owner.is_entry && owner.section != kernel.section);
         let home = match section.bank() {
             Some(_) if is_of_another => continue,
-            Some(bank) if bank as usize >= BANKS || section.data.len() > BANK_SIZE => {
-                return Err(Diagnostic::error(format!("`{name}` is not a constant bank that the hardware has")));
-            }
-            Some(bank) if section.data.is_empty() => Home::Bank(bank),
-            Some(bank) if !image.bank(bank).is_empty() => {
-                let error = Diagnostic::error(format!("more than one section fills constant bank {bank}"));
-                return Err(error.with_help("link the object with `nvlink`, or compile it without `-c`"));
-            }
+            // Before linking, each function has a section of its own, which it reaches through relocations.
             Some(bank) => {
-                image.set_constant(bank, 0, section.data);
-                Home::Bank(bank)
+                let start = image.bank(bank).len().next_multiple_of(16);
+                if bank as usize >= BANKS || start + section.data.len() > BANK_SIZE {
+                    return Err(Diagnostic::error(format!("the hardware's constant banks have no room for `{name}`")));
+                }
+                if start > 0 && !section.data.is_empty() && !cubin.is_relocatable() {
+                    return Err(Diagnostic::error(format!("more than one section fills constant bank {bank}")));
+                }
+                image.set_constant(bank, start as u32, section.data);
+                Home::Bank { bank, start }
             }
             None if section.name.starts_with(b".nv.global") => {
                 let size = section.header.size.max(section.data.len() as u64);
@@ -164,7 +164,7 @@ fn address_of(cubin: &Cubin<'_>, layout: &Layout, index: usize, image: &mut Imag
         (elf::SAMPLER | elf::SURFACE, _) => 0,
         (_, Some(&Home::Code(address))) => entry.value.wrapping_add(address.into()),
         (_, Some(&Home::Global(address))) => entry.value.wrapping_add(address),
-        (_, Some(Home::Bank(_))) => entry.value,
+        (_, Some(&Home::Bank { start, .. })) => entry.value.wrapping_add(start as u64),
         (elf::FUNCTION, None) if entry.section == 0 => {
             let address = EXTERNALS.wrapping_add(index as u32);
             image.externals.insert(address, name.escape_ascii().to_string());
@@ -186,7 +186,7 @@ fn relocate(
     let mut address = address_of(cubin, layout, relocation.symbol as usize, image)
         .ok_or_else(|| format!("it uses `{}`, which the cubin does not define", symbol.name.escape_ascii()))?;
     let bank = match layout.homes.get(&symbol.entry.section.into()) {
-        Some(&Home::Bank(bank)) => u64::from(bank),
+        Some(&Home::Bank { bank, .. }) => u64::from(bank),
         _ => 0,
     };
     let name = relocation::KINDS.iter().find(|&&(_, kind)| kind == relocation.kind).map(|&(name, _)| name);
@@ -217,7 +217,7 @@ fn relocate(
             let code = image.code.partition_point(|code| code.address < address);
             &mut image.code[code].bytes[..]
         }
-        Home::Bank(bank) => &mut image.banks[bank as usize][..],
+        Home::Bank { bank, start } => &mut image.banks[bank as usize][start..],
         Home::Global(address) => image.memory.bytes_at(address),
     };
     let length = if shift + width > 32 { 8 } else { 4 };
