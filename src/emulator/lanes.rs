@@ -128,7 +128,8 @@ pub(super) const SIGN_FLAG: u32 = 2;
 pub(super) const CARRY_FLAG: u32 = 4;
 pub(super) const OVERFLOW_FLAG: u32 = 8;
 
-/// An operand, whose value is `register & keep ^ flip`. That covers constants, `-x`, `|x|`, `~x` and `!p` with no branch.
+/// An operand, whose value is `register & keep ^ flip`.
+/// That covers constants, `-x`, `|x|`, `~x` and `!p` with no branch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Source {
     pub register: Register,

@@ -20,8 +20,8 @@
 //! # Ok::<(), asfermi::Diagnostic>(())
 //! ```
 
-// `load` does the driver's part, `lower` turns the instructions into a `program`, and `execute` runs that on `lanes` and
-// `memory`. `checks` and `watch` only look on: with or without them, a kernel computes the same.
+// `load` does the driver's part, `lower` turns the instructions into a `program`, and `execute` runs that on `lanes`
+// and `memory`. `checks` and `watch` only look on: with or without them, a kernel computes the same.
 mod argument;
 mod checks;
 mod execute;

@@ -205,7 +205,8 @@ fn the_lowest_faulty_block_is_reported_on_any_number_of_threads() {
 #[test]
 fn without_checks_what_was_never_written_is_zero_in_every_block() {
     let program = Program::around(
-        "S2R R3, SR_CTAID.X\nLDS R4, [0x0]\nIADD R9, R9, R4\nIADD R9, R9, 1\nSTS [0x0], R9\nISCADD R2, R3, R2, 2\nST [R2], R9\nEXIT",
+        "S2R R3, SR_CTAID.X\nLDS R4, [0x0]\nIADD R9, R9, R4\nIADD R9, R9, 1\n\
+         STS [0x0], R9\nISCADD R2, R3, R2, 2\nST [R2], R9\nEXIT",
     );
     let (mut options, mut buffer) = (Options::default(), [0; 12]);
     (options.checks, options.threads) = (false, NonZeroUsize::new(1));

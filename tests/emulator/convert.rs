@@ -64,19 +64,35 @@ kernels! {
     u64_to_single: |a: u64, _, _| exact::from_integer(a, a as f32);
     i64_to_double: |a: i64, _, _| exact::from_integer(a, a as f64);
     u64_to_double: |a: u64, _, _| exact::from_integer(a, a as f64);
-    parts_to_single: |a: u32, _, _| [f32::from((a >> 8) as u8), ((a >> 24) as i8).into(), ((a >> 16) as i16).into(), (a as u16).into()];
+    parts_to_single: |a: u32, _, _| {
+        [f32::from((a >> 8) as u8), ((a >> 24) as i8).into(), ((a >> 16) as i16).into(), (a as u16).into()]
+    };
     words_to_double: |a: u32, _, _| [f64::from(a), (a as i32).into(), (a as i8).into()];
     whole_single: |a: f32, _, _| whole(a).map(|value| value as f32);
     whole_double: |a: f64, _, _| whole(a);
     double_to_single: |a: f64, _, _| exact::from_float(a, a as f32).map(Narrowed);
     single_to_double: |a: f32, b: f32, _| [f64::from(a), -f64::from(b.abs()), flush(a).into()];
-    single_to_half: |a: f32, _, _| exact::from_float(a.into(), f16::from_f32(a)).map(|half| if a.is_nan() { 0x7fff } else { half.to_bits() });
+    single_to_half: |a: f32, _, _| {
+        exact::from_float(a.into(), f16::from_f32(a)).map(|half| if a.is_nan() { 0x7fff } else { half.to_bits() })
+    };
     half_to_single: |a: u32, _, _| [a, a >> 16].map(|bits| f16::from_bits(bits as u16).to_f32());
-    extend: |a: i32, _, _| [i64::from(a as i8), (a as i16).into(), a.into(), ((a >> 16) as u8).into(), (a >> 16).into()];
+    extend: |a: i32, _, _| {
+        [i64::from(a as i8), (a as i16).into(), a.into(), ((a >> 16) as u8).into(), (a >> 16).into()]
+    };
     saturate: |a: i32, _, _| {
-        [a.clamp(-128, 127), a.clamp(0, 255), (a as u32).min(0x7fff) as i32, a.max(0), (a as u32).min(i32::MAX as u32) as i32]
+        [
+            a.clamp(-128, 127),
+            a.clamp(0, 255),
+            (a as u32).min(0x7fff) as i32,
+            a.max(0),
+            (a as u32).min(i32::MAX as u32) as i32,
+        ]
     };
     saturate_64: |a: i64, _, _| {
-        [a.clamp(i32::MIN.into(), i32::MAX.into()) as u32, a.clamp(0, u32::MAX.into()) as u32, (a as u64).min(u32::MAX.into()) as u32]
+        [
+            a.clamp(i32::MIN.into(), i32::MAX.into()) as u32,
+            a.clamp(0, u32::MAX.into()) as u32,
+            (a as u64).min(u32::MAX.into()) as u32,
+        ]
     };
 }

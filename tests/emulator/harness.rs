@@ -165,18 +165,22 @@ macro_rules! floats {
             fn edges() -> Vec<Self> {
                 let (least, normal) = (Self::from_bits(1), Self::MIN_POSITIVE);
                 let near_one = [1.0, -1.0, Self::next_up(1.0), -Self::next_down(2.0), 2.5];
-                let ends = [0.0, -0.0, least, least - normal, normal, Self::MAX, Self::INFINITY, Self::NEG_INFINITY, Self::NAN];
-                [&near_one[..], &ends].concat()
+                let ends = [Self::MAX, Self::INFINITY, Self::NEG_INFINITY, Self::NAN];
+                [&near_one[..], &[0.0, -0.0, least, least - normal, normal], &ends].concat()
             }
 
-            /// Any bits, or a number that others of its kind cancel with or tie with, or one near an integer type's end.
+            /// Any bits, or a number that others of its kind cancel with or tie with, or one near an integer type's
+            /// end.
             fn random(random: &mut fastrand::Rng) -> Self {
                 let any = Self::from_bits(random.u64(..) as $bits);
                 match random.u8(..6) {
                     0 | 1 => any,
                     2 => random.i16(..) as Self / 4.0,
                     3 => Self::from_bits(any.to_bits() >> random.u32(6..14)),
-                    4 => Self::from_bits(Self::powi(2.0, 8 * random.i32(1..9) - random.i32(0..2)).to_bits() + random.u8(..3) as $bits - 1).copysign(any),
+                    4 => {
+                        let end = Self::powi(2.0, 8 * random.i32(1..9) - random.i32(0..2));
+                        Self::from_bits(end.to_bits() + random.u8(..3) as $bits - 1).copysign(any)
+                    }
                     _ => random.i64(..) as Self / Self::powi(2.0, random.i32(30..80)),
                 }
             }

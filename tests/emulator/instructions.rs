@@ -24,7 +24,8 @@ fn continue_and_break_wait_for_each_other() {
 
 #[test]
 fn a_long_jump_leaves_calls() {
-    let body = "MOV R3, 1\nPLONGJMP !out\nCAL !inner\nMOV R3, 2\nLONGJMP\n!Label inner\nISETP.LT.AND P0, PT, R0, 2, PT\n@P0 LONGJMP\nRET\n!Label out";
+    let body = "MOV R3, 1\nPLONGJMP !out\nCAL !inner\nMOV R3, 2\nLONGJMP\n\
+                !Label inner\nISETP.LT.AND P0, PT, R0, 2, PT\n@P0 LONGJMP\nRET\n!Label out";
     assert_eq!(results(body), [1, 1, 2, 2]);
 }
 

@@ -47,7 +47,9 @@ kernels! {
         u(a, 8, 3) - s(b, 8, 1),
         clamp_u(u(a, 32, 0) - u(b, 32, 0), 32),
     ]);
-    distance: |a: u32, b, c| words([(u(a, 8, 0) - u(b, 8, 2)).abs() + u(c, 32, 0), clamp_s((s(a, 32, 0) - s(b, 32, 0)).abs(), 32)]);
+    distance: |a: u32, b, c| {
+        words([(u(a, 8, 0) - u(b, 8, 2)).abs() + u(c, 32, 0), clamp_s((s(a, 32, 0) - s(b, 32, 0)).abs(), 32)])
+    };
     extremes: |a: u32, b, c| words([
         s(a, 32, 0).min(s(b, 32, 0)).max(s(c, 32, 0)),
         u(a, 16, 0).max(u(b, 16, 1)).min(u(c, 32, 0)),
@@ -67,7 +69,11 @@ kernels! {
         u(a, 32, 0) >> (b & 31),
     ]);
     compare: |a: u32, b, c| {
-        [(s(a, 32, 0) < u(b, 32, 0)).into(), c.wrapping_add((u(a, 8, 1) >= s(b, 16, 0)).into()), (a as u8 != b as u8).into()]
+        [
+            (s(a, 32, 0) < u(b, 32, 0)).into(),
+            c.wrapping_add((u(a, 8, 1) >= s(b, 16, 0)).into()),
+            (a as u8 != b as u8).into(),
+        ]
     };
     multiply: |a: u32, b, c| words([
         u(a, 16, 0) * u(b, 8, 1) + u(c, 32, 0),
@@ -75,7 +81,14 @@ kernels! {
         (-s(a, 16, 1) * u(b, 16, 0) + s(c, 32, 0)) >> 7,
         clamp_u((u(a, 32, 0) * u(b, 16, 0) + u(c, 32, 0) + 1) >> 15, 32),
     ]);
-    immediates: |a: u32, _, c| words([s(a, 32, 0) + 300 + s(c, 32, 0), s(a, 8, 1) - 300, u(a, 32, 0).min(40000), s(a, 16, 0) * -9 + s(c, 32, 0)]);
+    immediates: |a: u32, _, c| {
+        words([
+            s(a, 32, 0) + 300 + s(c, 32, 0),
+            s(a, 8, 1) - 300,
+            u(a, 32, 0).min(40000),
+            s(a, 16, 0) * -9 + s(c, 32, 0),
+        ])
+    };
 }
 
 kernels! {

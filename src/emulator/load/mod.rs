@@ -46,7 +46,8 @@ pub(super) struct Image<'a> {
     slots: FxHashMap<u32, u32>,
     /// The functions that the cubin does not define, by the addresses that they have been given.
     externals: FxHashMap<u32, String>,
-    /// In bytes: shared memory, static and dynamic; local memory from address 0; and the stack that the kernel declares.
+    /// In bytes: shared memory, static and dynamic; local memory from address 0; and the stack that the kernel
+    /// declares.
     pub shared: u32,
     pub local: u32,
     stack: u32,

@@ -4,7 +4,8 @@ use super::lowering::{Lowering, SIGN, ZERO, integer_flags};
 use crate::emulator::lanes::{CARRY_FLAG, OVERFLOW_FLAG, Register, SIGN_FLAG, Source, ZERO_FLAG};
 use crate::isa::table::Sign;
 
-/// The sum `a + b + carry` and its flags. `before` has the carry and, for a chain of words, whether all so far were zero.
+/// The sum `a + b + carry` and its flags.
+/// `before` has the carry and, for a chain of words, whether all so far were zero.
 #[inline(always)]
 fn add_with_flags(a: u32, b: u32, before: u32) -> (u32, u32) {
     let sum = a.wrapping_add(b).wrapping_add(u32::from(before & CARRY_FLAG != 0));

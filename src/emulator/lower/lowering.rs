@@ -213,7 +213,8 @@ impl<'a> Lowering<'a> {
         self.first_outputs(N)
     }
 
-    /// The first `count` registers of `d`. Both halves of a result for `RZ` are kept aside, since the flags may be made from them.
+    /// The first `count` registers of `d`.
+    /// Both halves of a result for `RZ` are kept aside, since the flags may be made from them.
     pub fn first_outputs<const N: usize>(&mut self, count: usize) -> [Register; N] {
         let registers = self.group::<N>(self.operand("d"), count);
         let is_kept = registers[0] == Register::ZERO && count == 2;

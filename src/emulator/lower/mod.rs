@@ -21,7 +21,7 @@ use super::vectors::Vectors;
 use crate::isa::Word;
 
 /// How many instructions may lie between the first read of a compare-and-swap loop and its locking load.
-const RETRY_DISTANCE: usize = 48;
+const RETRY_DISTANCE: usize = 256;
 
 /// What lowering needs to know besides the instruction.
 struct Context<'a> {

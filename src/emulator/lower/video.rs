@@ -136,9 +136,12 @@ impl Lowering<'_> {
         let (([a, b], [of_a, of_b]), secondary) = (self.scalar_parts(), self.choose(&SECONDARIES)?);
         let element = integer(if let Secondary::Merge(size, _) = secondary { size } else { 4 }, is_signed);
         let c = if matches!(secondary, Secondary::Pass) { Source::constant(0) } else { self.source("c") };
+        // The compiler makes a signed `min(a + b, c)` one of these, so that sum wraps first. PTX's text keeps 33 bits.
+        let wraps = matches!(primary, Primary::Add(_)) && [of_a.element, of_b.element, element] == [I32; 3];
         self.video_result([a, b, c], move |[a, b, c]| {
             let value = primary.of(of_a.of(a.into()), of_b.of(b.into()));
             let value = if saturates { saturate(value, element) } else { value };
+            let value = if wraps { element.integer(value as u64) } else { value };
             match secondary {
                 Secondary::Pass => value as u32,
                 Secondary::Accumulate => c.wrapping_add(value as u32),
