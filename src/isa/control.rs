@@ -77,7 +77,13 @@ impl Control {
     #[inline]
     pub(crate) fn is_legal(word: u128, reuse: u128) -> bool {
         let control = Self::of(word);
-        control.fault().is_none() && !(control.yields && word & reuse != 0)
+        control.fault().is_none() && !(control.yields && word & reuse != 0) && !control.breaks_batch(word)
+    }
+
+    /// Whether it has no stall, which a word that marks a batch of texture instructions needs.
+    #[inline]
+    pub(super) fn breaks_batch(self, word: u128) -> bool {
+        self.stall == 0 && word >> 122 & 7 != 0
     }
 
     pub(super) fn print(self, out: &mut String) {

@@ -89,6 +89,9 @@ impl Instruction {
         if control.yields && self.word & self.form.reuse != 0 {
             return refuse("an instruction that has `.reuse` cannot yield".into());
         }
+        if control.breaks_batch(self.word) {
+            return refuse("an instruction that has `&batch=` needs a stall".into());
+        }
         let allows = |control: Control| (control.place() ^ self.form.opcode) & self.form.mask & Control::MASK == 0;
         if allows(control) {
             return Ok(Self { word: self.word & !Control::MASK | control.place(), ..self });

@@ -191,7 +191,12 @@ impl Model {
         tokens.extend(field.alone.then(|| "alone".into()));
         let mut excluded: Vec<_> =
             self.region.excluded.iter().filter(|limit| limit.0 == field.mask).map(|limit| raw(limit.1)).collect();
+        // A register that follows this one must exist, though nvdisasm prints the last of them as `URZ`.
+        let tied = self.each_field().filter(|(_, other)| other.mask == field.mask).map(|(_, other)| other.bias as u128);
+        let reach = tied.max().filter(|_| matches!(kind, Kind::Register { .. })).unwrap_or(0);
+        excluded.extend(raw(field.mask) - reach..raw(field.mask));
         excluded.sort_unstable();
+        excluded.dedup();
         tokens.extend(excluded.into_iter().map(|value| format!("isnt={value}")));
         tokens
     }

@@ -72,7 +72,19 @@ pub fn learn(oracle: &Oracle, compiled: &[u128]) -> Result<Vec<Model>> {
     };
     oracle.run(jobs, |job| describe(oracle, job), finish)?;
     models.sort_by_key(|model| (model.base & OPCODE, model.base));
-    Ok(models)
+    let is_needed = |model: &&Model| !models.iter().any(|other| absorbs(other, model));
+    Ok(models.iter().filter(is_needed).cloned().collect())
+}
+
+/// Whether a part was split off for a value of a field that `model` then turned out to ignore.
+fn absorbs(model: &Model, part: &Model) -> bool {
+    model.region.excluded.iter().any(|&(mask, value)| {
+        let moved = bits::replace(part.base, mask, model.base);
+        mask & !model.spare == 0
+            && part.base & mask == value
+            && model.region.contains(moved)
+            && part.line.has_shape_of(&model.line)
+    })
 }
 
 /// Keeps the valid words. For a whole opcode with none, it tries the neighbours of those with the fewest faults.

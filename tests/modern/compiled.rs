@@ -1,0 +1,50 @@
+//! The files in `words/` hold what ptxas made of our PTX suite, one word of each kind, with nvdisasm's text.
+//!
+//! A word's address is 16 times its line's index. `docs/modern-targets.md` gives the command that writes them.
+
+use asfermi::{Instruction, Syntax, Target};
+
+use crate::text;
+
+fn each_word(mut check: impl FnMut(Instruction, u64, &str)) {
+    for &target in Target::ALL.iter().filter(|target| target.word_size() == 16) {
+        let path = format!("{}/tests/modern/words/{target}.txt", env!("CARGO_MANIFEST_DIR"));
+        let lines = std::fs::read_to_string(path).unwrap();
+        assert!(lines.lines().count() > 200, "{target} has too few words");
+        for (line, address) in lines.lines().zip((0..).step_by(16)) {
+            let (word, expected) = line.split_once(' ').unwrap();
+            let instruction = Instruction::decode(target, u128::from_str_radix(word, 16).unwrap());
+            check(instruction.unwrap_or_else(|| panic!("{target} lacks {line}")), address, expected);
+        }
+    }
+}
+
+#[test]
+fn words_print_as_nvdisasm_prints_them() {
+    each_word(|instruction, address, expected| {
+        assert_eq!(text(instruction, address).split(" &").next(), Some(expected), "{instruction:?}");
+    });
+}
+
+#[test]
+fn printed_words_assemble_to_themselves() {
+    each_word(|instruction, address, _| {
+        let text = instruction.text(address, Syntax::Cuda5);
+        assert_eq!(Instruction::parse(instruction.target(), &text, address).ok(), Some(instruction), "{text}");
+    });
+}
+
+/// The bits that nvdisasm ignores must get the compiler's values, since the hardware may not ignore them.
+#[test]
+fn nvdisasm_s_text_alone_gives_the_compiler_s_word() {
+    let (mut all, mut others) = (0, Vec::new());
+    each_word(|instruction, address, expected| {
+        let read = Instruction::parse(instruction.target(), expected, address).unwrap();
+        let read = read.with_control(instruction.control().unwrap());
+        all += 1;
+        if read.ok() != Some(instruction) && !instruction.to_string().contains("&desc=") {
+            others.push(instruction);
+        }
+    });
+    assert!(others.len() * 200 < all, "{others:#?}");
+}
