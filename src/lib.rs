@@ -23,6 +23,9 @@
 //! | Run a kernel | [`emulator::run`] |
 //! | Add a parser, a directive or a pseudo-instruction | [`Extensions`] |
 
+// Some of the core serves only the command and the language server. The default build finds what is really unused.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
 mod assemble;
 mod check;
 #[cfg(feature = "cli")]
@@ -33,6 +36,7 @@ mod diagnostic;
 mod disassemble;
 mod dwarf;
 pub mod emulator;
+#[cfg(feature = "cli")]
 mod explain;
 mod fatbin;
 mod isa;
