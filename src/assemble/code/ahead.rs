@@ -12,7 +12,7 @@ use super::labels::Fixup;
 use super::{LARGEST_UNIT, Open};
 use crate::assemble::Assembler;
 use crate::assemble::input::scan::{scan, scan_simple};
-use crate::isa::{Encoder, Instruction, Isa, Reference, fermi};
+use crate::isa::{Encoder, Instruction, Isa, Reference};
 use crate::source::{Source, Span};
 use crate::target::Syntax;
 
@@ -124,16 +124,16 @@ impl Job {
                 Some(b'A'..=b'Z' | b'@' | b'[') => encoder.encode_clean(text, statement.clone()),
                 Some(_) => None,
             };
-            let Some(clean) = clean.filter(|clean| clean.encoded.instruction.size() == size) else {
+            let Some(clean) = clean.filter(|clean| clean.instruction.size() == size) else {
                 at = next;
                 run = chunk.end_run(run, at);
                 continue;
             };
-            let (instruction, is_unscheduled) = (clean.encoded.instruction, size == 16 && !clean.encoded.has_control);
+            let (instruction, is_unscheduled) = (clean.instruction, size == 16 && !clean.has_control);
             if is_unscheduled != run.is_unscheduled {
                 run = Run { is_unscheduled, ..chunk.end_run(run, at) };
             }
-            if let Some(reference) = clean.encoded.reference {
+            if let Some(&reference) = encoder.reference() {
                 chunk.references.push(Referring {
                     offset: chunk.code.len(),
                     instruction,
@@ -143,7 +143,7 @@ impl Job {
             }
             instruction.write_to(&mut chunk.code);
             run.registers = run.registers.max(clean.registers);
-            run.barriers = run.barriers.max(fermi::barrier(&instruction).map_or(0, |barrier| barrier + 1));
+            run.barriers = run.barriers.max(clean.barriers);
             (at, run.text.end) = (next, next);
         }
         chunk.end_run(run, at);

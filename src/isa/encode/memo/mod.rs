@@ -12,11 +12,12 @@ use std::ops::Range;
 
 use recipe::Recipe;
 use rustc_hash::FxHashMap;
-use shape::{Shape, Skeleton};
+use shape::{Cutter, Skeleton};
 
-use super::Encoded;
+use super::{Encoded, Reference};
 use crate::Syntax;
-use crate::isa::{Control, Isa};
+use crate::isa::text::Cut;
+use crate::isa::{Control, Instruction, Isa, fermi};
 
 /// Bounds the memory for a source in which hardly any two lines are alike.
 const MAX_SHAPES: usize = 1 << 13;
@@ -30,6 +31,9 @@ pub(crate) struct Encoder {
     syntax: Option<Syntax>,
     /// By the skeleton's hash.
     known: FxHashMap<u64, Known>,
+    cutter: Cutter,
+    /// Of the last instruction. It is kept out of [`Clean`], which then fits the processor's registers.
+    reference: Option<Reference>,
 }
 
 struct Known {
@@ -39,16 +43,27 @@ struct Known {
 }
 
 /// An instruction about which there is nothing to say.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Clean {
-    pub encoded: Encoded,
+    pub instruction: Instruction,
+    /// Whether the text had a control prefix.
+    pub has_control: bool,
     /// One more than the highest general register that it touches.
     pub registers: u32,
+    /// One more than the barrier that it uses.
+    pub barriers: u32,
+}
+
+impl Clean {
+    fn new(Encoded { instruction, has_control, .. }: Encoded) -> Self {
+        let barriers = fermi::barrier(&instruction).map_or(0, |barrier| barrier + 1);
+        Self { instruction, has_control, registers: instruction.register_count(), barriers }
+    }
 }
 
 impl Encoder {
     pub(crate) fn new(isa: &'static Isa, syntax: Option<Syntax>) -> Self {
-        Self { isa, syntax, known: FxHashMap::default() }
+        Self { isa, syntax, known: FxHashMap::default(), cutter: Cutter::NEW, reference: None }
     }
 
     /// What [`Isa::encode`] makes of `file[statement]`, unless that is an error or a warning.
@@ -57,16 +72,26 @@ impl Encoder {
         self.recall(file.as_bytes(), statement.clone()).or_else(|| self.encode_and_learn(file, statement))
     }
 
+    /// What has yet to be filled into the instruction that was just encoded.
     #[inline(always)]
-    fn recall(&self, file: &[u8], statement: Range<usize>) -> Option<Clean> {
+    pub(crate) fn reference(&self) -> Option<&Reference> {
+        self.reference.as_ref()
+    }
+
+    #[inline(always)]
+    fn recall(&mut self, file: &[u8], statement: Range<usize>) -> Option<Clean> {
         let (control, prefix) = control_prefix(&file[statement.clone()])?;
-        let mut shape = Shape::EMPTY;
-        shape.read(&file[statement.start + prefix..], statement.len() - prefix)?;
+        let shape = self.cutter.cut(&file[statement.start + prefix..], statement.len() - prefix)?;
         let known = self.known.get(&shape.skeleton.hash()).filter(|known| known.skeleton == shape.skeleton)?;
-        let mut clean = known.recipe.as_ref()?.follow(&shape, prefix..statement.len())?;
+        let recipe = known.recipe.as_ref()?;
+        let mut clean = recipe.follow(&self.cutter.numbers[..shape.count])?;
+        self.reference = None;
+        if let Some(start) = shape.name {
+            self.reference = Some(Reference { cut: Cut::new(prefix + start, statement.len()), ..recipe.reference? });
+        }
         if let Some(control) = control {
-            clean.encoded.instruction = clean.encoded.instruction.with_control(control).ok()?;
-            clean.encoded.has_control = true;
+            clean.instruction = clean.instruction.with_control(control).ok()?;
+            clean.has_control = true;
         }
         Some(clean)
     }
@@ -77,18 +102,22 @@ impl Encoder {
         let encoded = self.isa.encode_as_written(&file[statement.clone()], self.syntax, &mut warnings);
         let encoded = encoded.ok().filter(|_| warnings.is_empty())?;
         self.learn(file, statement);
-        Some(Clean { encoded, registers: encoded.instruction.register_count() })
+        self.reference = encoded.reference;
+        Some(Clean::new(encoded))
     }
 
     fn learn(&mut self, file: &str, statement: Range<usize>) -> Option<()> {
         let start = statement.start + control_prefix(&file.as_bytes()[statement.clone()])?.1;
-        let mut shape = Shape::EMPTY;
-        shape.read(&file.as_bytes()[start..], statement.end - start).filter(|()| self.known.len() < MAX_SHAPES)?;
+        let shape = self
+            .cutter
+            .cut(&file.as_bytes()[start..], statement.end - start)
+            .filter(|_| self.known.len() < MAX_SHAPES)?;
         let new = || Known { skeleton: shape.skeleton, recipe: None, attempts: 0 };
         let known = self.known.entry(shape.skeleton.hash()).or_insert_with(new);
         if known.recipe.is_none() && known.attempts < MAX_ATTEMPTS && known.skeleton == shape.skeleton {
             known.attempts += 1;
-            known.recipe = Recipe::learn(self.isa, self.syntax, &file[start..statement.end], &shape);
+            known.recipe =
+                Recipe::learn(self.isa, self.syntax, &file[start..statement.end], &shape, &self.cutter.numbers);
         }
         Some(())
     }

@@ -1,16 +1,14 @@
 //! Where the numbers of one shape go in the word, and for which of their values the ordinary encoder would agree.
 
-use std::ops::Range;
-
 use super::Clean;
-use super::shape::{MAX_NUMBERS, Number, Shape};
+use super::shape::{Digits, MAX_NUMBERS, Radix, Shape};
 use crate::Syntax;
 use crate::isa::encode::bind::{self, Binding};
 use crate::isa::encode::miss::Cause;
 use crate::isa::encode::{Encoded, Reference};
 use crate::isa::table::{Form, Kind, Limit, Row};
-use crate::isa::text::{Atom, Cut, Notation, Statement, class};
-use crate::isa::{Access, File, Instruction, Isa};
+use crate::isa::text::{Atom, Notation, Statement, class};
+use crate::isa::{Access, File, Instruction, Isa, fermi};
 
 pub(super) struct Recipe {
     form: &'static Form,
@@ -20,13 +18,17 @@ pub(super) struct Recipe {
     base: u128,
     /// The register count for what no hole covers.
     registers: u32,
-    reference: Option<Reference>,
+    pub reference: Option<Reference>,
     holes: [Hole; MAX_NUMBERS],
 }
 
 /// What one number does.
 #[derive(Clone, Copy, Default)]
 struct Hole {
+    /// What some bits of its digits must be.
+    watched: u64,
+    expected: u64,
+    radix: Radix,
     /// What each 1 of it adds to the word.
     step: u128,
     lowest: u32,
@@ -37,12 +39,21 @@ struct Hole {
     extent: u32,
 }
 
+/// A number of the text that a recipe is learnt from.
+#[derive(Clone, Copy)]
+struct Number {
+    value: u32,
+    /// Where its digits end.
+    end: usize,
+}
+
 impl Recipe {
-    /// `place` is where the shape was in its statement.
     #[inline(always)]
-    pub(super) fn follow(&self, shape: &Shape, place: Range<usize>) -> Option<Clean> {
+    pub(super) fn follow(&self, numbers: &[Digits]) -> Option<Clean> {
         let (mut word, mut registers, mut fits) = (self.base, self.registers, true);
-        for (hole, &Number { value, .. }) in self.holes.iter().zip(&shape.numbers).take(shape.count) {
+        for (hole, digits) in self.holes.iter().zip(numbers) {
+            let value = digits.value(&hole.radix);
+            fits &= digits.0 & hole.watched == hole.expected;
             fits &= (hole.lowest <= value) & (value <= hole.highest) & (value & hole.misaligned == 0);
             word = word.wrapping_add(hole.step.wrapping_mul(value.into()));
             registers = registers.max(value.wrapping_add(hole.extent) * u32::from(hole.extent != 0));
@@ -51,19 +62,22 @@ impl Recipe {
         if !fits || (self.respelt && !same_form()) {
             return None;
         }
-        let reference = shape
-            .name
-            .and_then(|start| Some(Reference { cut: Cut::new(place.start + start, place.end), ..self.reference? }));
-        let encoded = Encoded { instruction: Instruction::new(self.form, word), has_control: false, reference };
-        Some(Clean { encoded, registers })
+        Some(Clean { instruction: Instruction::new(self.form, word), has_control: false, registers, barriers: 0 })
     }
 
     /// The recipe for the shape of a text that encodes with no warning, if one row takes all texts of that shape.
-    pub(super) fn learn(isa: &'static Isa, syntax: Option<Syntax>, text: &str, shape: &Shape) -> Option<Self> {
+    pub(super) fn learn(
+        isa: &'static Isa,
+        syntax: Option<Syntax>,
+        text: &str,
+        shape: &Shape,
+        numbers: &[Digits],
+    ) -> Option<Self> {
         let mut statement = Statement { text, ..Statement::default() };
         let binding = settled_row(isa.read(&mut statement).ok()?, &statement, syntax)?;
         let Encoded { instruction, reference, has_control } = isa.finish(&binding, &statement).ok()?;
         if has_control
+            || fermi::barrier(&instruction).is_some()
             || statement.flips.is_some()
             || reference.map(|reference| reference.range()) != shape.name.map(|start| start..text.len())
         {
@@ -72,9 +86,20 @@ impl Recipe {
         let example = Example { statement: &statement, binding, instruction };
         let (mut base, mut holes, mut others) =
             (instruction.word(), [Hole::default(); MAX_NUMBERS], accesses(instruction));
-        for (hole, &number) in holes.iter_mut().zip(&shape.numbers[..shape.count]) {
-            let fixed = Hole { lowest: number.value, highest: number.value, ..Hole::default() };
-            *hole = example.hole(number, &mut others).unwrap_or(fixed);
+        let ends = (0..64).filter(|end| shape.ends >> end & 1 == 1);
+        for ((hole, &digits), end) in holes.iter_mut().zip(numbers).zip(ends) {
+            let is_hex = text[..end].trim_end_matches(|digit: char| digit.is_ascii_hexdigit()).ends_with('x');
+            let radix = Radix::new(if is_hex { 16 } else { 10 });
+            let number = Number { value: digits.value(&radix), end };
+            *hole = match example.hole(number, &mut others) {
+                Some(hole) if is_hex => Hole { radix, ..hole },
+                // Zeros in front can change what a register's number means.
+                Some(hole) => {
+                    let too_many = u64::MAX.checked_shr(8 * (hole.highest.max(1).ilog10() + 1)).unwrap_or(0);
+                    Hole { radix, watched: Digits::LETTERS | too_many, ..hole }
+                }
+                None => Hole { watched: u64::MAX, expected: digits.0, highest: u32::MAX, ..Hole::default() },
+            };
             base = base.wrapping_sub(hole.step.wrapping_mul(number.value.into()));
         }
         let general = others.iter().filter(|access| access.first.file == File::General);
@@ -137,7 +162,7 @@ struct Example<'a> {
 impl Example<'_> {
     /// How the word follows a number, unless it has to stay as it is. What the hole covers is removed from `accesses`.
     fn hole(&self, number: Number, accesses: &mut Vec<Access>) -> Option<Hole> {
-        let (form, end) = (self.binding.form, usize::from(number.end));
+        let (form, end) = (self.binding.form, number.end);
         if self.statement.guard.is_some_and(|guard| guard.body.range().end == end) {
             let is_free = form.guard.is_some() && form.mask >> form.guard_shift() & 7 == 0 && number.value < 7;
             return is_free.then(|| Hole { step: 1 << form.guard_shift(), highest: 6, ..Hole::default() });
@@ -222,7 +247,7 @@ impl Example<'_> {
             lowest: lowest * scale,
             highest: highest * scale,
             misaligned: scale - 1,
-            extent: 0,
+            ..Hole::default()
         })
     }
 }

@@ -10,124 +10,144 @@ const SKELETON: usize = 48;
 pub(super) const MAX_NUMBERS: usize = 8;
 
 // What stands in a skeleton for the parts that were cut out. UTF-8 has none of these bytes.
-const PADDING: u8 = 0xfc;
-const DECIMAL: u8 = 0xfd;
-const HEX: u8 = 0xfe;
+const PADDING: u8 = 0xfd;
+const NUMBER: u8 = 0xfe;
 const NAME: u8 = 0xff;
 
-/// A statement without its numbers. The second half is room for copying more than is needed.
+/// A statement without its numbers.
 #[derive(Clone, Copy)]
-pub(super) struct Skeleton([u8; 2 * SKELETON]);
+pub(super) struct Skeleton([u64; SKELETON / 8]);
 
-#[derive(Clone, Copy)]
-pub(super) struct Number {
-    pub value: u32,
-    /// Where its digits end in the statement.
-    pub end: u8,
-}
+/// Up to eight hex digits as they were written, the last in the top byte.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Digits(pub u64);
+
+/// 10 or 16, with the powers that [`Digits::value`] needs.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Radix([u32; 3]);
 
 pub(super) struct Shape {
     pub skeleton: Skeleton,
-    pub numbers: [Number; MAX_NUMBERS],
+    /// A bit for the byte after each number.
+    pub ends: u64,
     pub count: usize,
     /// Where the name starts, if the statement ends with one after `!`.
     pub name: Option<usize>,
 }
 
+/// Room to work in, which is kept so that it need not be cleared.
+pub(super) struct Cutter {
+    pub numbers: [Digits; MAX_NUMBERS],
+    skeleton: [u8; 128],
+}
+
 impl Skeleton {
     #[inline(always)]
-    fn words(&self) -> [u64; SKELETON / 8] {
-        std::array::from_fn(|index| u64::from_le_bytes(self.0.as_chunks().0[index]))
-    }
-
-    #[inline(always)]
     pub(super) fn hash(&self) -> u64 {
-        self.words().into_iter().fold(0, |hash, word| (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29))
+        let mix = |(index, word): (u32, u64)| word.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32 + 5 * index);
+        (0..).zip(self.0).map(mix).fold(0, u64::wrapping_add)
     }
 }
 
 impl PartialEq for Skeleton {
     #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
-        self.words().into_iter().zip(other.words()).fold(0, |differ, (left, right)| differ | left ^ right) == 0
+        self.0.into_iter().zip(other.0).fold(0, |differ, (left, right)| differ | left ^ right) == 0
     }
 }
 
-/// A bit for each of the first 64 bytes that passes a test.
-#[inline(always)]
-fn mask(text: &[u8], test: impl Fn(u8x16) -> u8x16) -> u64 {
-    let chunks = text[..64].as_chunks().0.iter().rev();
-    chunks.fold(0, |mask, &chunk| mask << 16 | u64::from(test(u8x16::new(chunk)).to_bitmask()))
+impl Radix {
+    pub(super) fn new(radix: u32) -> Self {
+        Self([radix, radix.pow(2), radix.pow(4)])
+    }
 }
 
-#[inline(always)]
-fn within(bytes: u8x16, low: u8, high: u8) -> u8x16 {
-    (bytes - u8x16::splat(low)).saturating_sub(u8x16::splat(high - low)).simd_eq(u8x16::ZERO)
-}
+impl Digits {
+    /// The bit of each byte that only letters have.
+    pub(super) const LETTERS: u64 = 0x4040_4040_4040_4040;
 
-/// The value of the first 1 to 8 digits.
-#[inline(always)]
-fn value(digits: [u8; 8], count: usize, radix: u64) -> u32 {
-    let digits = u64::from_le_bytes(digits) << (64 - 8 * count);
-    let digits = (digits & 0x0f0f_0f0f_0f0f_0f0f) + 9 * (digits >> 6 & 0x0101_0101_0101_0101);
-    let pairs = (digits.wrapping_mul(radix) + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
-    let fours = (pairs.wrapping_mul(radix.pow(2)) + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
-    fours.wrapping_mul(radix.pow(4)).wrapping_add(fours >> 32) as u32
-}
-
-impl Shape {
-    pub(super) const EMPTY: Self = Self {
-        skeleton: Skeleton([0; 2 * SKELETON]),
-        numbers: [Number { value: 0, end: 0 }; MAX_NUMBERS],
-        count: 0,
-        name: None,
-    };
-
-    /// Reads the first `length` bytes of `rest`, and looks well past them. Fails if the statement is too long, or if it
-    /// has a number whose value does not say all about it.
-    ///
-    /// A number is a run of digits after `R`, `P`, `[`, a space or a sign.
     #[inline(always)]
-    pub(super) fn read(&mut self, rest: &[u8], length: usize) -> Option<()> {
-        let text: &[u8; 128] = rest.first_chunk().filter(|_| length <= LONGEST)?;
-        let (inside, is) = ((1 << length) - 1, |bytes: u8x16, byte| bytes.simd_eq(u8x16::splat(byte)));
-        let digits = inside & mask(text, |bytes| within(bytes, b'0', b'9'));
-        let hex_digits = digits | inside & mask(text, |bytes| within(bytes | u8x16::splat(0x20), b'a', b'f'));
-        let openers = mask(text, |bytes| within(bytes, 0, b'-') | is(bytes | u8x16::splat(2), b'R') | is(bytes, b'['));
-        let mut starts = (digits | inside & mask(text, |bytes| is(bytes, b'!'))) & openers << 1;
+    pub(super) fn value(self, radix: &Radix) -> u32 {
+        let digits = (self.0 & 0x0f0f_0f0f_0f0f_0f0f) + 9 * ((self.0 & Self::LETTERS) >> 6);
+        let pairs = digits.wrapping_mul(radix.0[0].into()).wrapping_add(digits >> 8) & 0x00ff_00ff_00ff_00ff;
+        let fours = pairs.wrapping_mul(radix.0[1].into()).wrapping_add(pairs >> 16) & 0x0000_ffff_0000_ffff;
+        (fours as u32).wrapping_mul(radix.0[2]).wrapping_add((fours >> 32) as u32)
+    }
+}
 
-        let (mut read, mut written, mut regular) = (0, 0, true);
+/// A bit for each byte of some kind.
+#[derive(Default)]
+struct Kinds {
+    digits: u64,
+    letters: u64,
+    /// What a number may follow: `R`, `P`, `[`, a space or a sign.
+    openers: u64,
+    /// The `0` of `0x`.
+    prefixes: u64,
+    bangs: u64,
+}
+
+impl Kinds {
+    #[inline(always)]
+    fn of<const BLOCKS: usize>(text: &[u8; 128]) -> Self {
+        let load = |at: usize| u8x16::new(*text[at..].first_chunk().expect("the text is longer"));
+        let is = |bytes: u8x16, byte| bytes.simd_eq(u8x16::splat(byte));
+        let within =
+            |bytes: u8x16, low, high: u8| is((bytes - u8x16::splat(low)).saturating_sub(u8x16::splat(high - low)), 0);
+        let mut kinds = Self::default();
+        for at in (0..BLOCKS).map(|block| 16 * block) {
+            let (bytes, bits) = (load(at), |found: u8x16| u64::from(found.to_bitmask()) << at);
+            kinds.digits |= bits(within(bytes, b'0', b'9'));
+            kinds.letters |= bits(within(bytes | u8x16::splat(0x20), b'a', b'f'));
+            kinds.openers |= bits(within(bytes, 0, b'-') | is(bytes | u8x16::splat(2), b'R') | is(bytes, b'['));
+            kinds.prefixes |= bits(is(bytes, b'0') & is(load(at + 1), b'x'));
+            kinds.bangs |= bits(is(bytes, b'!'));
+        }
+        kinds
+    }
+}
+
+impl Cutter {
+    pub(super) const NEW: Self = Self { numbers: [Digits(0); MAX_NUMBERS], skeleton: [0; 128] };
+
+    /// Cuts the first `length` bytes of `rest`, and looks well past them. Fails if anything in them is too long.
+    #[inline(always)]
+    pub(super) fn cut(&mut self, rest: &[u8], length: usize) -> Option<Shape> {
+        let text: &[u8; 128] = rest.first_chunk().filter(|_| length <= LONGEST)?;
+        let kinds = if length <= 32 { Kinds::of::<2>(text) } else { Kinds::of::<4>(text) };
+        let last_bang = (kinds.bangs & kinds.openers << 1 & ((1 << length) - 1)).checked_ilog2();
+        let name = last_bang.map(|bang| bang as usize + 1).filter(|&start| is_name(&text[start..length]));
+        let length = name.unwrap_or(length);
+
+        let inside = (1 << length) - 1;
+        let (firsts, digits) = (kinds.digits & kinds.openers << 1 & inside, (kinds.digits | kinds.letters) & inside);
+        let mut starts = firsts & !kinds.prefixes | (firsts & kinds.prefixes) << 2;
+        // The carry from a number's first digit runs to its end.
+        let ends = digits.wrapping_add(starts) & !digits;
+        let (mut later_ends, mut count, mut read, mut written, mut excess) = (ends, 0, 0, 0, 0);
+        // The masks only tell the compiler that all is in bounds.
         let mut copy = |from: usize, to: usize, marker: u8| {
-            self.skeleton.0.get_mut(written..written + STRIDE)?.copy_from_slice(&text[from & 63..][..STRIDE]);
-            written += to - from + 1;
-            *self.skeleton.0.get_mut(written - 1).filter(|_| to - from <= STRIDE)? = marker;
-            Some(written)
+            self.skeleton[written & 63..][..STRIDE].copy_from_slice(&text[from & 63..][..STRIDE]);
+            written += to.wrapping_sub(from) & 63;
+            self.skeleton[written & 63] = marker;
+            written += 1;
+            (written, to.wrapping_sub(from) / STRIDE)
         };
         while starts != 0 {
-            let start = starts.trailing_zeros() as usize;
-            starts &= starts - 1;
-            if text[start] == b'!' {
-                if is_name(&text[start + 1..length]) {
-                    copy(read, start, NAME)?;
-                    (read, self.name) = (length, Some(start + 1));
-                    break;
-                }
-                continue;
-            }
-            let is_hex = text[start..start + 2] == *b"0x";
-            let choose = |hex, decimal| std::hint::select_unpredictable(is_hex, hex, decimal);
-            let first = (start + 2 * usize::from(is_hex)).min(LONGEST);
-            let count = (choose(hex_digits, digits) >> first).trailing_ones() as usize;
-            regular &= (count.wrapping_sub(1) < 8) & (is_hex | (count == 1) | (text[first] != b'0'));
-            copy(read, start, choose(HEX.into(), DECIMAL.into()) as u8)?;
-            read = first + count;
-            let value = value(*text[first..].first_chunk()?, count.clamp(1, 8), choose(16, 10));
-            *self.numbers.get_mut(self.count)? = Number { value, end: read as u8 };
-            self.count += 1;
+            let (start, end) = (starts.trailing_zeros() as usize, later_ends.trailing_zeros() as usize);
+            (starts, later_ends) = (starts & (starts - 1), later_ends & later_ends.wrapping_sub(1));
+            let (bytes, spare) = (u64::from_le_bytes(*text[start..].first_chunk()?), (start + 8).wrapping_sub(end));
+            self.numbers[count % MAX_NUMBERS] = Digits(bytes << (8 * (spare % 8)));
+            excess |= copy(read, start, NUMBER).1 | (spare / 8);
+            (read, count) = (end, count + 1);
         }
-        let end = copy(read.min(length), length, PADDING).filter(|&end| regular && end <= SKELETON)?;
-        self.skeleton.0[end..end + SKELETON].fill(PADDING);
-        Some(())
+        let (end, too_long) = copy(read, length, if name.is_some() { NAME } else { PADDING });
+        if excess | too_long != 0 || count > MAX_NUMBERS || end > SKELETON {
+            return None;
+        }
+        self.skeleton[end..end + SKELETON].fill(PADDING);
+        let skeleton = Skeleton(std::array::from_fn(|index| u64::from_le_bytes(self.skeleton.as_chunks().0[index])));
+        Some(Shape { skeleton, ends, count, name })
     }
 }
 

@@ -1,6 +1,6 @@
 //! What is remembered must be what the ordinary encoder gives.
 
-use super::Encoder;
+use super::{Clean, Encoder};
 use crate::isa::Isa;
 use crate::{Syntax, Target};
 
@@ -26,8 +26,8 @@ fn agrees(encoder: &mut Encoder, text: &str) -> bool {
     let plain = encoder.isa.encode_as_written(text, encoder.syntax, &mut warnings).ok().filter(|_| warnings.is_empty());
     let quick = encoder.encode_clean(&file, 0..text.len());
     assert_eq!(
-        quick.map(|quick| (quick.encoded, quick.registers)),
-        plain.map(|plain| (plain, plain.instruction.register_count())),
+        quick.map(|quick| (quick, encoder.reference)),
+        plain.map(|plain| (Clean::new(plain), plain.reference)),
         "`{text}`"
     );
     recalled
