@@ -45,6 +45,7 @@ mod lsp;
 mod patch;
 mod source;
 mod target;
+mod vectors;
 
 pub use assemble::{
     Arguments, Assembler, Assembly, DefaultParser, DirectiveParser, Extensions, InstructionParser, Line, LineParser,

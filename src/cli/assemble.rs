@@ -171,7 +171,10 @@ pub(super) fn run(args: Args, reporter: &Reporter) -> Outcome {
     for (output, _) in &outputs {
         inputs.iter().try_for_each(|input| files::check_distinct(input, output))?;
     }
-    files::write_all(&outputs)
+    let outcome = files::write_all(&outputs);
+    // The process is about to end, which frees it faster.
+    std::mem::forget(assembly);
+    outcome
 }
 
 impl Args {

@@ -25,23 +25,10 @@ fn failure(verb: &str, path: &Path, error: &io::Error) -> Failure {
     Diagnostic::error(format!("cannot {verb} `{}`: {error}", path.display())).into()
 }
 
-/// Faulting a large file's buffer in by small pages takes a fifth as long as assembling it.
-#[cfg(target_os = "linux")]
-fn ask_for_huge_pages(buffer: &mut [std::mem::MaybeUninit<u8>]) {
-    const HUGE_PAGE: usize = 2 << 20;
-    let skipped = buffer.as_ptr().align_offset(HUGE_PAGE);
-    if let Some(aligned) = buffer.get_mut(skipped..).filter(|aligned| aligned.len() >= HUGE_PAGE) {
-        // SAFETY: the range is ours, and this advice changes none of its bytes. If it is not taken, only time is lost.
-        unsafe { libc::madvise(aligned.as_mut_ptr().cast(), aligned.len(), libc::MADV_HUGEPAGE) };
-    }
-}
-
 fn read_bounded(input: impl Read, size: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if size <= MAX_INPUT {
         bytes.try_reserve_exact(size as usize)?;
-        #[cfg(target_os = "linux")]
-        ask_for_huge_pages(bytes.spare_capacity_mut());
         input.take(MAX_INPUT + 1).read_to_end(&mut bytes)?;
     }
     if size.max(bytes.len() as u64) > MAX_INPUT {
@@ -168,6 +155,9 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<Option<(NamedTempFile, PathBuf
     if let Some(old) = old {
         file.as_file().set_permissions(old.permissions())?;
     }
+    // Otherwise ext4 flushes the file when it replaces another, which takes longer than assembling it.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::fs::fallocate(&file, rustix::fs::FallocateFlags::empty(), 0, bytes.len() as u64);
     file.as_file_mut().write_all(bytes)?;
     Ok(Some((file, place)))
 }

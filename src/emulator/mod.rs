@@ -33,7 +33,6 @@ mod lower;
 mod memory;
 mod options;
 mod program;
-mod vectors;
 mod watch;
 
 pub(crate) use argument::check_arguments;
@@ -44,6 +43,7 @@ pub(crate) use memory::little_endian;
 pub use options::{Options, Progress, Report, Sink, Trace};
 pub use watch::{Counts, Profile, Sample};
 
+use crate::vectors::Vectors;
 use crate::{Cubin, Diagnostic};
 
 /// Runs a kernel. The arguments' buffers change only if it succeeds.
@@ -65,7 +65,7 @@ pub fn run(
     check_arguments(kernel, cubin.machine(), arguments)?;
     let (mut image, results) = load::load(cubin, kernel, launch, arguments)?;
     options.trace.map_or(Ok(()), |trace| trace.check(launch))?;
-    let vectors = vectors::Vectors::detect();
+    let vectors = Vectors::detect();
     let program = lower::lower(&image, launch, vectors);
     let places = watch::Places { cubin, program: &program, source: options.source };
     let report = execute::run(&execute::Device { image: &image, program: &program, launch, options, places, vectors })?;

@@ -15,6 +15,7 @@ use crate::assemble::input::scan::{scan, scan_simple};
 use crate::isa::{Encoder, Instruction, Isa, Reference};
 use crate::source::{Source, Span};
 use crate::target::Syntax;
+use crate::vectors::Vectors;
 
 /// In bytes of text. A file of less than one is left to the parsers.
 const CHUNK: usize = 1 << 16;
@@ -105,6 +106,16 @@ impl Job {
     }
 
     fn read(&self, number: usize, encoder: &mut Encoder) -> Chunk {
+        Vectors::detect().run(
+            #[inline(always)]
+            |number, encoder| self.read_lines(number, encoder),
+            number,
+            encoder,
+        )
+    }
+
+    #[inline(always)]
+    fn read_lines(&self, number: usize, encoder: &mut Encoder) -> Chunk {
         let (text, size) = (self.source.text(), self.isa.target().word_size());
         let (mut at, end) = (self.start(number), self.start(number + 1));
         let mut chunk = Chunk { code: Vec::with_capacity(CHUNK / 2), ..Chunk::default() };

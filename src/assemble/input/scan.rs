@@ -56,7 +56,7 @@ pub(in crate::assemble) fn scan_simple(bytes: &[u8], start: usize) -> Option<(Ra
 #[inline(always)]
 fn find<const N: usize>(bytes: &[u8], mut at: usize, wanted: [u8; N]) -> Option<usize> {
     loop {
-        let mask = bytes.get(at..at + 48)?.as_chunks().0.iter().rev().fold(0, |mask, &block| {
+        let mask = bytes.get(at..at + 32)?.as_chunks().0.iter().rev().fold(0, |mask, &block| {
             let found =
                 wanted.iter().fold(u8x16::ZERO, |found, &byte| found | u8x16::new(block).simd_eq(u8x16::splat(byte)));
             mask << 16 | u64::from(found.to_bitmask())
@@ -64,7 +64,7 @@ fn find<const N: usize>(bytes: &[u8], mut at: usize, wanted: [u8; N]) -> Option<
         if mask != 0 {
             return Some(at + mask.trailing_zeros() as usize);
         }
-        at += 48;
+        at += 32;
     }
 }
 

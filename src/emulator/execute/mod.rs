@@ -19,9 +19,9 @@ pub(super) use warp::Core;
 
 use super::load::Image;
 use super::program::Program;
-use super::vectors::Vectors;
 use super::watch::Places;
 use super::{Launch, Options};
+use crate::vectors::Vectors;
 
 /// What all blocks share.
 pub(super) struct Device<'a> {

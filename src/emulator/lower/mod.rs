@@ -17,8 +17,8 @@ use super::Launch;
 use super::lanes::Register;
 use super::load::Image;
 use super::program::{Action, Dataflow, Flow, Meeting, Operation, Program, Site, Space};
-use super::vectors::Vectors;
 use crate::isa::Word;
+use crate::vectors::Vectors;
 
 /// How many instructions may lie between the first read of a compare-and-swap loop and its locking load.
 const RETRY_DISTANCE: usize = 256;

@@ -1,8 +1,8 @@
-//! Compiles loops over lanes once for each width of the host's vectors, and picks one when the program runs.
+//! Compiles a hot loop once for each width of the host's vectors, and picks one when the program runs.
 
 /// The widest vector instructions that this machine has.
 #[derive(Clone, Copy)]
-pub(super) struct Vectors(Level);
+pub(crate) struct Vectors(Level);
 
 #[derive(Clone, Copy)]
 enum Level {
