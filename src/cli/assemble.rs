@@ -8,7 +8,7 @@ use clap::{ArgAction, ArgGroup, ValueEnum};
 
 use super::patch::{self, Place};
 use super::{Failure, Outcome, Reporter, files, words};
-use crate::{Assembly, Machine, Options, Output, Schedule, Source, Syntax, Target};
+use crate::{Assembly, Diagnostic, Machine, Options, Output, Schedule, Source, Syntax, Target};
 
 /// Reads `--arch`, and lists the targets in `--help` and in completions.
 pub(super) fn target_parser() -> impl TypedValueParser<Value = Target> {
@@ -159,7 +159,11 @@ pub(super) fn run(args: Args, reporter: &Reporter) -> Outcome {
         source_map: format == Format::Hex,
         ..args.reading.options()
     };
-    let assembly = assemble(&args.read_source()?, &options, reporter)?;
+    let source = args.read_source()?;
+    let assembly = assemble(&source, &options, reporter)?;
+    if !args.expand && assembly.bytes().is_none_or(<[u8]>::is_empty) {
+        return Err(Diagnostic::error(format!("`{}` holds no instruction", source.name())).into());
+    }
 
     let inputs: Vec<_> =
         args.source_file().into_iter().chain(assembly.includes().iter().map(|file| Path::new(file.name()))).collect();

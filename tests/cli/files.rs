@@ -26,6 +26,7 @@ fn a_failed_run_leaves_files_as_they_were() {
     folder.feed("- -o out", KERNEL.replace("MOV", "MOVE")).fails(1, "MOVE");
     folder.feed("- -o out --strict", KERNEL.replace("R0", "R3000")).fails(1, "R30");
     folder.run("k.s -o out --depfile missing/out.d").fails(1, "cannot write `missing/out.d`");
+    folder.feed("- -o out --format raw", "").fails(1, "holds no instruction");
     folder.run("missing.s -o out").fails(1, "cannot read `missing.s`");
     assert_eq!(folder.read("out"), b"precious");
     assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 2);
