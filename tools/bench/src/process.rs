@@ -23,7 +23,7 @@ impl fmt::Display for Cost {
 /// A program and its arguments.
 pub type Invocation<'a> = &'a [&'a dyn AsRef<OsStr>];
 
-#[expect(clippy::zombie_processes, reason = "`wait4` reaps the child, and also gives its peak memory")]
+/// `wait4` reaps the child, and also gives its peak memory.
 fn once(invocation: Invocation<'_>) -> Result<Cost> {
     let mut command = Command::new(invocation[0]);
     command.args(&invocation[1..]).stdout(Stdio::null());
