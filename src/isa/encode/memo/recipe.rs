@@ -35,8 +35,9 @@ struct Hole {
     highest: u32,
     /// Bits that must be clear.
     misaligned: u32,
-    /// How many general registers it stands for.
+    /// How many registers it stands for, and all ones if they are general ones.
     extent: u32,
+    counted: u32,
 }
 
 /// A number of the text that a recipe is learnt from.
@@ -50,16 +51,18 @@ struct Number {
 impl Recipe {
     #[inline(always)]
     pub(super) fn follow(&self, numbers: &[Digits]) -> Option<Clean> {
-        let (mut word, mut registers, mut fits) = (self.base, self.registers, true);
+        let (mut word, mut registers) = (self.base, self.registers);
         for (hole, digits) in self.holes.iter().zip(numbers) {
             let value = digits.value(&hole.radix);
-            fits &= digits.0 & hole.watched == hole.expected;
-            fits &= (hole.lowest <= value) & (value <= hole.highest) & (value & hole.misaligned == 0);
+            let is_in_range = hole.lowest <= value && value <= hole.highest;
+            if digits.0 & hole.watched != hole.expected || !is_in_range || value & hole.misaligned != 0 {
+                return None;
+            }
             word = word.wrapping_add(hole.step.wrapping_mul(value.into()));
-            registers = registers.max(value.wrapping_add(hole.extent) * u32::from(hole.extent != 0));
+            registers = registers.max(value.wrapping_add(hole.extent) & hole.counted);
         }
         let same_form = || self.form.isa.decode(word).is_some_and(|found| std::ptr::eq(found.form(), self.form));
-        if !fits || (self.respelt && !same_form()) {
+        if self.respelt && !same_form() {
             return None;
         }
         Some(Clean { instruction: Instruction::new(self.form, word), has_control: false, registers, barriers: 0 })
@@ -214,7 +217,8 @@ impl Example<'_> {
         for access in accesses.extract_if(.., |access| is_here(access)) {
             hole.highest = hole.highest.min(most.saturating_sub(access.count.into()));
             hole.misaligned |= u32::from(access.alignment() - 1);
-            hole.extent = hole.extent.max(if access.first.file == File::General { access.count.into() } else { 0 });
+            hole.extent = hole.extent.max(access.count.into());
+            hole.counted = if access.first.file == File::General { u32::MAX } else { 0 };
         }
         Some(hole)
     }

@@ -22,9 +22,9 @@ pub(super) struct Skeleton([u64; SKELETON / 8]);
 #[derive(Clone, Copy, Default)]
 pub(super) struct Digits(pub u64);
 
-/// 10 or 16, with the powers that [`Digits::value`] needs.
+/// 10 or 16, as the factors that join neighbouring digits, then pairs, and then fours.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Radix([u32; 3]);
+pub(super) struct Radix([u64; 3]);
 
 pub(super) struct Shape {
     pub skeleton: Skeleton,
@@ -44,8 +44,9 @@ pub(super) struct Cutter {
 impl Skeleton {
     #[inline(always)]
     pub(super) fn hash(&self) -> u64 {
-        let mix = |(index, word): (u32, u64)| word.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32 + 5 * index);
-        (0..).zip(self.0).map(mix).fold(0, u64::wrapping_add)
+        let product = |&[left, right]: &[u64; 2]| u128::from(left) * u128::from(right ^ 0x9e37_79b9_7f4a_7c15);
+        let sum = self.0.as_chunks().0.iter().map(product).fold(0, u128::wrapping_add);
+        (sum ^ sum >> 64) as u64
     }
 }
 
@@ -57,8 +58,8 @@ impl PartialEq for Skeleton {
 }
 
 impl Radix {
-    pub(super) fn new(radix: u32) -> Self {
-        Self([radix, radix.pow(2), radix.pow(4)])
+    pub(super) fn new(radix: u64) -> Self {
+        Self([radix << 8 | 1, radix.pow(2) << 16 | 1, radix.pow(4) << 32 | 1])
     }
 }
 
@@ -69,9 +70,9 @@ impl Digits {
     #[inline(always)]
     pub(super) fn value(self, radix: &Radix) -> u32 {
         let digits = (self.0 & 0x0f0f_0f0f_0f0f_0f0f) + 9 * ((self.0 & Self::LETTERS) >> 6);
-        let pairs = digits.wrapping_mul(radix.0[0].into()).wrapping_add(digits >> 8) & 0x00ff_00ff_00ff_00ff;
-        let fours = pairs.wrapping_mul(radix.0[1].into()).wrapping_add(pairs >> 16) & 0x0000_ffff_0000_ffff;
-        (fours as u32).wrapping_mul(radix.0[2]).wrapping_add((fours >> 32) as u32)
+        let pairs = digits.wrapping_mul(radix.0[0]) >> 8 & 0x00ff_00ff_00ff_00ff;
+        let fours = pairs.wrapping_mul(radix.0[1]) >> 16 & 0x0000_ffff_0000_ffff;
+        (fours.wrapping_mul(radix.0[2]) >> 32) as u32
     }
 }
 
