@@ -59,3 +59,14 @@ fn a_damaged_file_is_refused_or_comes_back_exactly() {
     }
     assert!(accepted > turns);
 }
+
+#[test]
+fn a_cubin_with_no_symbol_table_is_refused() {
+    let source = asfermi::Source::new("k.s", "!Kernel k\nEXIT\n!EndKernel");
+    let mut cubin = asfermi::assemble(&source, &asfermi::Options::default()).into_bytes().unwrap();
+    // ELF32's `e_shoff`, and `sh_type` in the fourth header of 40 bytes.
+    let kind = u32::from_le_bytes(cubin[32..36].try_into().unwrap()) as usize + 3 * 40 + 4;
+    assert_eq!(std::mem::replace(&mut cubin[kind], 1), 2);
+    let error = asfermi::disassemble(&cubin, &DisassembleOptions::default()).unwrap_err();
+    assert!(error.message().contains("no symbol table"), "{error}");
+}

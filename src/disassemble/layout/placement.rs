@@ -53,6 +53,9 @@ fn extent(cubin: &Cubin<'_>, item: Item) -> (u64, u64, u64) {
 
 impl Placements {
     pub fn new(cubin: &Cubin<'_>) -> Result<Self, Diagnostic> {
+        if cubin.symbols.is_empty() {
+            return Err(Diagnostic::error("the cubin is corrupt: it has no symbol table"));
+        }
         let mut items: Vec<_> = (1..cubin.sections.len()).map(Item::Section).chain([Item::SectionTable]).collect();
         items.extend((cubin.header.segment_table != 0 || !cubin.segments.is_empty()).then_some(Item::SegmentTable));
         items.sort_by_key(|&item| {
