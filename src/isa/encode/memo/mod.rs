@@ -69,7 +69,11 @@ impl Encoder {
     /// What [`Isa::encode`] makes of `file[statement]`, unless that is an error or a warning.
     #[inline(always)]
     pub(crate) fn encode_clean(&mut self, file: &str, statement: Range<usize>) -> Option<Clean> {
-        self.recall(file.as_bytes(), statement.clone()).or_else(|| self.encode_and_learn(file, statement))
+        // `or_else` is not inlined into a loop for wider vectors.
+        match self.recall(file.as_bytes(), statement.clone()) {
+            Some(clean) => Some(clean),
+            None => self.encode_and_learn(file, statement),
+        }
     }
 
     /// What has yet to be filled into the instruction that was just encoded.
