@@ -48,6 +48,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Disassemble to source that assembles to the same bytes
     Dis(dis::Args),

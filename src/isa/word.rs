@@ -12,11 +12,13 @@ pub struct Word {
     target: Target,
 }
 
+/// On Fermi, the bit that marks a word of 4 bytes.
+const SHORT: u8 = 8;
+
 impl Word {
     /// The words of some code. On Fermi one bit marks a word of 4 bytes, and so does the end of the code.
     #[inline]
     pub(crate) fn all_in(target: Target, code: &[u8]) -> impl Iterator<Item = Self> {
-        const SHORT: u8 = 8;
         let mut offset = 0;
         std::iter::from_fn(move || {
             let rest = code.get(offset as usize..)?;
@@ -29,6 +31,19 @@ impl Word {
             offset = offset.checked_add(size.into())?;
             Some(word)
         })
+    }
+
+    /// Whether some code has a word with such bits.
+    #[inline]
+    pub(crate) fn any_in(target: Target, code: &[u8], is_wanted: impl Fn(u128) -> bool) -> bool {
+        // Without short words, no word's place depends on the one before it, which is several times faster.
+        let (longs, rest) = code.as_chunks::<8>();
+        let note = |(any, found), long| (any | long, found | is_wanted(u128::from(long)));
+        let has_none = target.is_fermi() && rest.is_empty() && {
+            let (any, found) = longs.iter().map(|&long| u64::from_le_bytes(long)).fold((0_u64, false), note);
+            any as u8 & SHORT == 0 && !found
+        };
+        !has_none && Self::all_in(target, code).any(|word| is_wanted(word.bits))
     }
 
     /// Its distance in bytes from the start of the code.

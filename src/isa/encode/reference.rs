@@ -50,6 +50,10 @@ impl Instruction {
                 .help(number::describe_range(slot))
         })?;
         let word = slot.bits.replace(self.word(), field ^ slot.xor);
+        // No two forms match one word, so this saves loading the decoder.
+        if self.form().matches(word) {
+            return Ok(Self::new(self.form(), word));
+        }
         self.form().isa.decode(word).ok_or_else(|| Problem::new(reference.range(), "no encoding has this address"))
     }
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::{cut, pieces};
+
 const MAX_PIECES: usize = 14;
 
 /// The bits of one field: up to 64, in runs that need not touch.
@@ -22,8 +24,8 @@ impl Bits {
     /// Reads `5`, `55-56` or `16-23+34-81`.
     pub(crate) fn parse(text: &str) -> Option<Self> {
         let mut bits = Self::default();
-        for piece in text.split('+') {
-            let (low, high) = piece.split_once('-').unwrap_or((piece, piece));
+        for piece in pieces(text, b'+') {
+            let (low, high) = cut(piece, b'-').unwrap_or((piece, piece));
             let (low, high): (u8, u8) = (low.parse().ok()?, high.parse().ok().filter(|&high| high < 128)?);
             let length = high.checked_sub(low)? + 1;
             *bits.pieces.get_mut(usize::from(bits.count))? = (low, length);

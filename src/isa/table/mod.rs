@@ -10,7 +10,7 @@ mod row;
 
 use std::sync::OnceLock;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub(crate) use bits::{Bits, ones};
 pub(crate) use form::{Choice, Form, Kind, Limit, Presence, Row, Sign, Slot, Width};
@@ -61,6 +61,24 @@ fn split_token(text: &'static str) -> (&'static str, &'static str) {
     text.split_at(text.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(text.len()))
 }
 
+/// The text before and after the first such byte, which is ASCII. On a short token `split_once` takes five times as long.
+#[inline]
+fn cut(text: &str, separator: u8) -> Option<(&str, &str)> {
+    let at = text.bytes().position(|byte| byte == separator)?;
+    Some((&text[..at], &text[at + 1..]))
+}
+
+/// As `split` gives them.
+#[inline]
+fn pieces(text: &str, separator: u8) -> impl Iterator<Item = &str> {
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let (text, found) = (rest?, cut(rest?, separator));
+        rest = found.map(|(_, after)| after);
+        Some(found.map_or(text, |(before, _)| before))
+    })
+}
+
 /// Whether a list of ranges such as `20-21,30` holds a target. An empty list holds all.
 pub(crate) fn includes(targets: &str, target: Target) -> bool {
     let find = |name: &str| {
@@ -102,10 +120,12 @@ impl Isa {
 
     /// Indexes the files of a description.
     pub fn new(target: Target, files: &[&'static str]) -> Self {
+        /// About as many as a family has.
+        const OPS: usize = 220;
         let mut isa = Self {
             target,
-            ops: Vec::new(),
-            by_mnemonic: FxHashMap::default(),
+            ops: Vec::with_capacity(OPS),
+            by_mnemonic: FxHashMap::with_capacity_and_hasher(OPS, FxBuildHasher),
             defs: FxHashMap::default(),
             enums: FxHashMap::default(),
             decoder: OnceLock::new(),
@@ -121,6 +141,10 @@ impl Isa {
     }
 
     fn index(&mut self, line: &'static str, following: &'static str) {
+        // Most lines are rows, which are read when they are needed.
+        if matches!(line.as_bytes().first_chunk(), Some(b"  form " | b"  show " | b"  also " | [b'#', ..])) {
+            return;
+        }
         let (keyword, rest) = split_token(line);
         match keyword {
             "op" => {
@@ -176,9 +200,9 @@ impl Isa {
     #[inline]
     pub(crate) fn rows(&'static self, op: &'static Op) -> &'static Rows {
         op.rows.get_or_init(|| {
-            let mut forms = Vec::new();
+            let (mut forms, mut in_place) = (Vec::new(), row::InPlace::default());
             for (row, line) in op.lines().filter(|(_, line)| includes(row::targets(line), self.target)) {
-                if let Err(fault) = row::parse(self, op.mnemonic, row, line, &mut forms) {
+                if let Err(fault) = row::parse(self, op.mnemonic, row, line, &mut forms, &mut in_place) {
                     panic!("{} on {}: {fault} in `{}`", op.mnemonic, self.target, line.trim());
                 }
             }

@@ -1,5 +1,6 @@
 //! Enumerations: the names of a field's values.
 
+use super::{cut, pieces};
 use crate::Syntax;
 
 /// The names of a field's values, with every spelling of each.
@@ -48,18 +49,19 @@ impl Names {
         for entry in entries {
             let number = |text: &str| {
                 let value = super::row::number(text).ok().map(|value| value as usize);
-                value.filter(|&value| value <= MAX_VALUE).ok_or(format!("bad entry `{entry}`"))
+                value.filter(|&value| value <= MAX_VALUE).ok_or_else(|| format!("bad entry `{entry}`"))
             };
-            let (first, last, text) = match entry.split_once('=') {
+            let (first, last, text) = match cut(entry, b'=') {
                 None => (next, next, entry),
                 Some((values, text)) => {
                     let (first, last) = values.split_once("..").unwrap_or((values, values));
                     (number(first)?, number(last)?, text)
                 }
             };
+            let is_numbered = cut(text, b'#').is_some();
             for value in first..=last {
                 let numbered = || &*text.replace('#', &value.to_string()).leak();
-                names.add(value, if text.contains('#') { numbered() } else { text });
+                names.add(value, if is_numbered { numbered() } else { text });
             }
             next = last + 1;
         }
@@ -72,7 +74,7 @@ impl Names {
             return;
         }
         let mut entry: Option<Entry> = None;
-        for spelling in text.split('/') {
+        for spelling in pieces(text, b'/') {
             let early = spelling.strip_prefix("4:");
             let text = Some(early.unwrap_or(spelling)).filter(|&text| text != "_").unwrap_or("");
             let entry = entry.get_or_insert(Entry { cuda5: text, cuda4: text, explicit: text });

@@ -3,7 +3,7 @@
 use std::iter::Peekable;
 use std::sync::OnceLock;
 
-use super::{Bits, Choice, Form, Isa, Kind, Limit, Names, Presence, Row, Sign, Slot, Width};
+use super::{Bits, Choice, Form, Isa, Kind, Limit, Names, Presence, Row, Sign, Slot, Width, cut};
 use crate::isa::print::Float;
 use crate::isa::text::{MAX_ATOMS, class};
 use crate::isa::{Control, File, Role, flip};
@@ -38,14 +38,18 @@ pub(super) fn parse(
     row: Row,
     line: Token,
     forms: &mut Vec<Form>,
+    in_place: &mut InPlace,
 ) -> Result<(), String> {
     let mut tokens = Vec::with_capacity(64);
     substitute(isa, line, &mut tokens)?;
     each_alternative(&tokens, &mut |tokens| {
         let is_note = |token: &Token| token.starts_with('~') || token.starts_with("by=") || *token == "twin";
         let rest = tokens.iter().copied().filter(|token| !is_note(token)).peekable();
-        let mut form =
-            Reader { isa, tokens: rest, fields: 0, fixed: 0, values: 0 }.form(mnemonic, row, targets(line))?;
+        let mut form = Reader { isa, in_place, tokens: rest, fields: 0, fixed: 0, values: 0 }.form(
+            mnemonic,
+            row,
+            targets(line),
+        )?;
         tokens.iter().copied().filter(is_note).try_for_each(|token| note(&mut form, token))?;
         forms.push(form);
         Ok(())
@@ -54,7 +58,7 @@ pub(super) fn parse(
 
 /// Applies an attribute that may stand anywhere in a row, and so can differ between alternatives.
 fn note(form: &mut Form, token: Token) -> Result<(), String> {
-    match token.split_once('=').unwrap_or((token, "")) {
+    match cut(token, b'=').unwrap_or((token, "")) {
         ("by", evidence @ ("listing" | "compiler" | "notes")) => form.evidence = evidence,
         ("twin", _) => form.twin = true,
         _ => {
@@ -83,8 +87,9 @@ fn each_alternative(tokens: &[Token], visit: &mut dyn FnMut(&[Token]) -> Result<
         .try_for_each(|choice| each_alternative(&[&tokens[..open], choice, &tokens[close + 1..]].concat(), visit))
 }
 
-struct Reader<I: Iterator<Item = Token>> {
+struct Reader<'a, I: Iterator<Item = Token>> {
     isa: &'static Isa,
+    in_place: &'a mut InPlace,
     tokens: Peekable<I>,
     /// The bits that fields have claimed.
     fields: u128,
@@ -93,7 +98,7 @@ struct Reader<I: Iterator<Item = Token>> {
     values: u128,
 }
 
-impl<I: Iterator<Item = Token>> Reader<I> {
+impl<I: Iterator<Item = Token>> Reader<'_, I> {
     fn form(mut self, mnemonic: Token, row: Row, targets: Token) -> Result<Form, String> {
         let mut form = Form {
             isa: self.isa,
@@ -113,7 +118,7 @@ impl<I: Iterator<Item = Token>> Reader<I> {
             reads: None,
             guard: Some(File::Predicate),
             modifiers: Vec::new(),
-            slots: Vec::new(),
+            slots: Vec::with_capacity(8),
             operands: Vec::new(),
             visible: 0,
             required: 0,
@@ -123,7 +128,7 @@ impl<I: Iterator<Item = Token>> Reader<I> {
         };
         while let Some(token) = self.next()?.filter(|&token| token != ":") {
             let syntax = |name: &str| name.parse().map(Some).map_err(|_| format!("bad syntax in `{token}`"));
-            match token.split_once('=').unwrap_or((token, "")) {
+            match cut(token, b'=').unwrap_or((token, "")) {
                 ("sm", _) => {}
                 ("prints", name) => form.prints = syntax(name)?,
                 ("reads", name) => form.reads = syntax(name)?,
@@ -143,6 +148,7 @@ impl<I: Iterator<Item = Token>> Reader<I> {
                 return Err(format!("unexpected `{token}`"));
             }
         }
+        form.slots.shrink_to_fit();
         self.finish(form)
     }
 
@@ -206,7 +212,7 @@ impl<I: Iterator<Item = Token>> Reader<I> {
     /// The next token that is not `@BITS=N`.
     fn peek(&mut self) -> Result<Option<Token>, String> {
         while let Some(token) = self.tokens.next_if(|token| token.starts_with('@')) {
-            let (place, value) = token[1..].split_once('=').ok_or_else(|| format!("`{token}` has no value"))?;
+            let (place, value) = cut(&token[1..], b'=').ok_or_else(|| format!("`{token}` has no value"))?;
             let (place, value) = (bits(place)?, number(value)? as u64);
             if value > place.max() || (self.values ^ place.place(value)) & self.fixed & place.mask() != 0 {
                 return Err(format!("`{token}` does not fit"));
@@ -232,19 +238,19 @@ impl<I: Iterator<Item = Token>> Reader<I> {
 
     /// Splits `HEAD@BITS` and claims the bits.
     fn field(&mut self, token: Token) -> Result<(Token, Bits), String> {
-        let (head, place) = token.split_once('@').unwrap_or((token, ""));
+        let (head, place) = cut(token, b'@').unwrap_or((token, ""));
         let place = bits(place)?;
         self.claim(place.mask())?;
         Ok((head, place))
     }
 
     /// Reads `%NAME` or `(A|B)`.
-    fn names(&self, head: Token) -> Result<Option<&'static Names>, String> {
+    fn names(&mut self, head: Token) -> Result<Option<&'static Names>, String> {
         if let Some(title) = head.strip_prefix('%') {
             return self.isa.names(title).map(Some);
         }
         let entries = head.strip_prefix('(').and_then(|head| head.strip_suffix(')'));
-        entries.map(|entries| unnamed(entries.split('|'))).transpose()
+        entries.map(|entries| self.in_place.names(head, entries.split('|'))).transpose()
     }
 
     fn choice(&mut self, token: Token) -> Result<Choice, String> {
@@ -252,8 +258,8 @@ impl<I: Iterator<Item = Token>> Reader<I> {
             self.field(token.strip_prefix('.').ok_or_else(|| format!("`{token}` is not a modifier"))?)?;
         let names = match self.names(head)? {
             Some(names) => names,
-            None if bits.width() == 0 => unnamed([head])?,
-            None => unnamed(["_", head])?,
+            None if bits.width() == 0 => self.in_place.names(token, [head])?,
+            None => self.in_place.names(token, ["_", head])?,
         };
         Ok(Choice { bits, names })
     }
@@ -293,8 +299,7 @@ impl<I: Iterator<Item = Token>> Reader<I> {
     }
 
     fn value(&mut self, name: Token, token: Token, earlier: &[Slot]) -> Result<Slot, String> {
-        let register = token.split_once("R@").filter(|(file, _)| matches!(*file, "" | "U"));
-        let register = register.map(|(_, place)| bits(place)).transpose()?;
+        let register = token.strip_prefix('U').unwrap_or(token).strip_prefix("R@").map(bits).transpose()?;
         let repeated =
             earlier.iter().find(|slot| Some(slot.bits) == register && matches!(slot.kind, Kind::Register(_)));
         self.fields &= !repeated.map_or(0, |slot| slot.bits.mask());
@@ -310,7 +315,7 @@ impl<I: Iterator<Item = Token>> Reader<I> {
             "REL" => Kind::Relative,
             "ABS" => Kind::Absolute,
             "SET" => Kind::Set,
-            _ if head.starts_with('\'') => Kind::Word(unnamed([head.trim_matches('\'')])?),
+            _ if head.starts_with('\'') => Kind::Word(self.in_place.names(head, [head.trim_matches('\'')])?),
             _ => match File::ALL.into_iter().find(|file| file.prefix() == head) {
                 Some(file) => Kind::Register(file),
                 None => Kind::Word(self.names(head)?.ok_or_else(|| format!("unknown value `{token}`"))?),
@@ -345,7 +350,7 @@ impl<I: Iterator<Item = Token>> Reader<I> {
                 "w" => slot.role = Role::Write,
                 "rw" => slot.role = Role::ReadWrite,
                 "x" => {
-                    let (head, place) = argument.split_once('@').ok_or("`x=` needs bits")?;
+                    let (head, place) = cut(argument, b'@').ok_or("`x=` needs bits")?;
                     slot.width = Width::Chosen(bits(place)?, self.names(head)?.ok_or("`x=` needs an enumeration")?);
                 }
                 "xor" => slot.xor = value()?,
@@ -387,7 +392,18 @@ impl<I: Iterator<Item = Token>> Reader<I> {
     }
 }
 
-/// An enumeration that is written in place. Like the rest of the description, it lives as long as the program.
-fn unnamed(entries: impl IntoIterator<Item = Token>) -> Result<&'static Names, String> {
-    Ok(Box::leak(Box::new(Names::parse("", entries)?)))
+/// The enumerations that a mnemonic's rows write in place, most of them many times. Like the rest of the description,
+/// they live as long as the program.
+#[derive(Default)]
+pub(super) struct InPlace(Vec<(Token, &'static Names)>);
+
+impl InPlace {
+    fn names(&mut self, written: Token, entries: impl IntoIterator<Item = Token>) -> Result<&'static Names, String> {
+        if let Some(&(_, names)) = self.0.iter().find(|(earlier, _)| *earlier == written) {
+            return Ok(names);
+        }
+        let names = Box::leak(Box::new(Names::parse("", entries)?));
+        self.0.push((written, names));
+        Ok(names)
+    }
 }

@@ -185,7 +185,7 @@ impl Program<'_> {
 
     /// Whether any word of a unit's code is one that `is_wanted` accepts.
     pub(super) fn has_word(&self, unit: usize, is_wanted: impl Fn(u128) -> bool) -> bool {
-        Word::all_in(self.target, &self.units[unit].code).any(|word| is_wanted(word.bits))
+        Word::any_in(self.target, &self.units[unit].code, is_wanted)
     }
 }
 

@@ -93,8 +93,10 @@ impl Program<'_> {
                 rows.iter().filter_map(|row| function(&row.symbol)).for_each(|callee| callers[callee].push(pointer));
             }
         }
-        callers[pointer] =
-            (0..pointer).filter(|&unit| self.has_word(unit, |word| code::calls_pointer(self.target, word))).collect();
+        if callers.iter().flatten().any(|&caller| caller == pointer) {
+            let calls_pointer = |&unit: &usize| self.has_word(unit, |word| code::calls_pointer(self.target, word));
+            callers[pointer] = (0..pointer).filter(calls_pointer).collect();
+        }
         callers
     }
 
