@@ -27,6 +27,11 @@ impl Vectors {
         Self(Level::Baseline)
     }
 
+    #[cfg(target_arch = "x86_64")]
+    pub fn has_avx2(self) -> bool {
+        !matches!(self.0, Level::Baseline)
+    }
+
     /// Calls `work`, which gains from the vectors only if it is marked `#[inline(always)]`.
     #[inline(always)]
     pub fn run<A, B, R>(self, work: impl FnOnce(A, B) -> R, a: A, b: B) -> R {

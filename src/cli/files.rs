@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 
+use memmap2::Mmap;
 use tempfile::NamedTempFile;
 
 use super::{Failure, Outcome};
@@ -11,6 +12,9 @@ use crate::{Diagnostic, Loader, Source};
 
 /// Above the largest CUDA libraries, and it stops an endless device from filling memory.
 const MAX_INPUT: u64 = 4 << 30;
+
+/// Above what people type, so that an editor that saves during a run does no harm.
+const LEAST_MAPPED: u64 = 4 << 20;
 
 pub(super) fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -48,7 +52,18 @@ pub(super) fn read(path: &Path) -> Outcome<Vec<u8>> {
 }
 
 pub(super) fn read_source(path: &Path) -> Outcome<Source> {
-    Ok(Source::from_bytes(name(path), read(path)?))
+    Ok(match map(path) {
+        Some(map) => Source::from_map(name(path), map),
+        None => Source::from_bytes(name(path), read(path)?),
+    })
+}
+
+/// Copying a large source would take a fifth as long as assembling it. Whatever fails here, `read` reports.
+fn map(path: &Path) -> Option<Mmap> {
+    let is_large = !is_standard(path) && (LEAST_MAPPED..=MAX_INPUT).contains(&fs::metadata(path).ok()?.len());
+    let file = is_large.then(|| File::open(path))?.ok()?;
+    // SAFETY: the manual says that nothing may write to such a file during the run. Our outputs replace files whole.
+    unsafe { Mmap::map(&file) }.ok()
 }
 
 /// Finds an included file beside the file that includes it, and then in each of `directories`.

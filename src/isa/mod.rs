@@ -21,7 +21,7 @@ mod text;
 mod word;
 
 pub use control::Control;
-pub(crate) use encode::{Encoded, Encoder, Reference, Referent};
+pub(crate) use encode::{Encoded, Encoder, Reference, Referent, Stencils};
 pub use instruction::Instruction;
 pub(crate) use operand::{Operand, Value};
 pub(crate) use print::{Style, push_hex};

@@ -20,6 +20,25 @@ fn files_as_people_save_them_give_the_same_cubin() {
 }
 
 #[test]
+fn a_source_large_enough_to_be_mapped_is_read_alike() {
+    let folder = Folder::new();
+    let clean = folder.run("k.s -o -").bytes();
+    let large = format!("//{}\n{KERNEL}", " ".repeat(4 << 20));
+    let marked = format!("\u{feff}{large}");
+    for saved in [
+        large.clone().into_bytes(),
+        marked.clone().into_bytes(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        [b"/* caf\xe9 */\n", large.as_bytes()].concat(),
+    ] {
+        folder.write("saved.s", &saved);
+        assert_eq!(folder.run("saved.s -o -").bytes(), clean);
+    }
+    folder.write("saved.s", large.replace("MOV", "MOVE"));
+    folder.run("saved.s -o -").fails(1, "saved.s:3:1");
+}
+
+#[test]
 fn a_failed_run_leaves_files_as_they_were() {
     let folder = Folder::new();
     folder.write("out", "precious");

@@ -71,6 +71,20 @@ fn fermi_cubins_and_messages_are_the_same() {
 }
 
 #[test]
+fn labels_are_the_same() {
+    for (again, is_valid) in [("", true), ("!Label l4999\n", false)] {
+        let block =
+            |n: usize| format!("!Label l{n}{}\nMOV R1, R2;\nBRA !l{}\n", ["", ";", " // c", "\r"][n % 4], n * 7 % 5000);
+        let text = format!(
+            "!Kernel k\n{}{again}{}EXIT\n!EndKernel",
+            (0..5000).map(block).collect::<String>(),
+            "NOP\n".repeat(99)
+        );
+        assert_eq!(agree(&text, Output::Cubin).bytes().is_some(), is_valid);
+    }
+}
+
+#[test]
 fn control_bits_are_the_same() {
     let plain = [
         "[B------:R-:W-:Y:S06] FFMA R#, R#, R#, R# ;",

@@ -41,15 +41,25 @@ pub(in crate::assemble) fn scan_simple(bytes: &[u8], start: usize) -> Option<(Ra
     let stop = find(bytes, start, [b'\n', b'\r', b';', b'/', b'"'])?;
     let code = bytes[start..stop].trim_ascii_start();
     let statement = stop - code.len()..stop - code.len() + code.trim_ascii_end().len();
-    let mut end = stop + usize::from(bytes[stop] == b';');
-    if *bytes.get(end)? != b'\n' {
-        end += bytes[end..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
-        if bytes[end..].starts_with(b"//") {
-            end = find(bytes, end, [b'\n', b'\r'])?;
-        }
-        end += usize::from(bytes.get(end) == Some(&b'\r'));
+    Some((statement, next_line(bytes, stop)?))
+}
+
+/// The next line's start, if nothing but a semicolon and a `//` comment, or less, lies between a statement's end and it.
+#[inline(always)]
+pub(in crate::assemble) fn next_line(bytes: &[u8], stop: usize) -> Option<usize> {
+    // A branch, so that the processor guesses where the next line starts and need not wait for these bytes.
+    match bytes[stop..] {
+        [b';', b'\n', ..] => return Some(stop + 2),
+        [b'\n', ..] => return Some(stop + 1),
+        _ => {}
     }
-    (*bytes.get(end)? == b'\n').then_some((statement, end + 1))
+    let mut end = stop + usize::from(bytes[stop] == b';');
+    end += bytes[end..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+    if bytes[end..].starts_with(b"//") {
+        end = find(bytes, end, [b'\n', b'\r'])?;
+    }
+    end += usize::from(bytes.get(end) == Some(&b'\r'));
+    (*bytes.get(end)? == b'\n').then_some(end + 1)
 }
 
 /// The offset of the first wanted byte from `at` on, unless it is too near the end to be found a block at a time.

@@ -11,7 +11,7 @@ mod partial;
 mod reference;
 
 use bind::Binding;
-pub(crate) use memo::Encoder;
+pub(crate) use memo::{Encoder, Stencils};
 use miss::Miss;
 pub(crate) use reference::{Reference, Referent};
 

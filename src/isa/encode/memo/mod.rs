@@ -1,10 +1,13 @@
 //! Encodes long runs of instructions quickly, by remembering what was done with texts that differ only in their numbers.
 //!
 //! `shape` cuts the numbers out of a text, and `recipe` says where they go in the word. Recipes are learnt from the
-//! ordinary encoder, which also takes every text that they do not cover, so the results are the same.
+//! ordinary encoder, which also takes every text that they do not cover, so the results are the same. A `stencil`
+//! follows a recipe several times faster, for the lines whose numbers have the same lengths.
 
 mod recipe;
 mod shape;
+#[cfg_attr(not(target_arch = "x86_64"), path = "stencil/absent.rs")]
+mod stencil;
 #[cfg(test)]
 mod tests;
 
@@ -12,7 +15,8 @@ use std::ops::Range;
 
 use recipe::Recipe;
 use rustc_hash::FxHashMap;
-use shape::{Cutter, Skeleton};
+use shape::{Cutter, Shape, Skeleton};
+pub(crate) use stencil::Stencils;
 
 use super::{Encoded, Reference};
 use crate::Syntax;
@@ -86,18 +90,22 @@ impl Encoder {
     fn recall(&mut self, file: &[u8], statement: Range<usize>) -> Option<Clean> {
         let (control, prefix) = control_prefix(&file[statement.clone()])?;
         let shape = self.cutter.cut(&file[statement.start + prefix..], statement.len() - prefix)?;
-        let known = self.known.get(&shape.skeleton.hash()).filter(|known| known.skeleton == shape.skeleton)?;
-        let recipe = known.recipe.as_ref()?;
+        let recipe = self.recipe(&shape)?;
         let mut clean = recipe.follow(&self.cutter.numbers[..shape.count])?;
-        self.reference = None;
-        if let Some(start) = shape.name {
-            self.reference = Some(Reference { cut: Cut::new(prefix + start, statement.len()), ..recipe.reference? });
-        }
+        self.reference = match shape.name {
+            Some(start) => Some(Reference { cut: Cut::new(prefix + start, statement.len()), ..recipe.reference? }),
+            None => None,
+        };
         if let Some(control) = control {
             clean.instruction = clean.instruction.with_control(control).ok()?;
             clean.has_control = true;
         }
         Some(clean)
+    }
+
+    #[inline(always)]
+    fn recipe(&self, shape: &Shape) -> Option<&Recipe> {
+        self.known.get(&shape.skeleton.hash()).filter(|known| known.skeleton == shape.skeleton)?.recipe.as_ref()
     }
 
     #[inline(never)]

@@ -11,33 +11,33 @@ use crate::isa::text::{Atom, Notation, Statement, class};
 use crate::isa::{Access, File, Instruction, Isa, fermi};
 
 pub(super) struct Recipe {
-    form: &'static Form,
+    pub form: &'static Form,
     /// Whether the text's row is another than `form`, so that other numbers may lead to another form.
-    respelt: bool,
+    pub respelt: bool,
     /// The word if every number were 0.
-    base: u128,
+    pub base: u128,
     /// The register count for what no hole covers.
-    registers: u32,
+    pub registers: u32,
     pub reference: Option<Reference>,
-    holes: [Hole; MAX_NUMBERS],
+    pub holes: [Hole; MAX_NUMBERS],
 }
 
 /// What one number does.
 #[derive(Clone, Copy, Default)]
-struct Hole {
+pub(super) struct Hole {
     /// What some bits of its digits must be.
-    watched: u64,
-    expected: u64,
-    radix: Radix,
+    pub watched: u64,
+    pub expected: u64,
+    pub radix: Radix,
     /// What each 1 of it adds to the word.
-    step: u128,
-    lowest: u32,
-    highest: u32,
+    pub step: u128,
+    pub lowest: u32,
+    pub highest: u32,
     /// Bits that must be clear.
-    misaligned: u32,
+    pub misaligned: u32,
     /// How many registers it stands for, and all ones if they are general ones.
-    extent: u32,
-    counted: u32,
+    pub extent: u32,
+    pub counted: u32,
 }
 
 /// A number of the text that a recipe is learnt from.

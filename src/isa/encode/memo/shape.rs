@@ -23,7 +23,7 @@ pub(super) struct Skeleton([u64; SKELETON / 8]);
 pub(super) struct Digits(pub u64);
 
 /// 10 or 16, as the factors that join neighbouring digits, then pairs, and then fours.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Radix([u64; 3]);
 
 pub(super) struct Shape {

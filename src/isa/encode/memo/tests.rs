@@ -1,6 +1,6 @@
 //! What is remembered must be what the ordinary encoder gives.
 
-use super::{Clean, Encoder};
+use super::{Clean, Encoder, Stencils};
 use crate::isa::Isa;
 use crate::{Syntax, Target};
 
@@ -16,6 +16,38 @@ fn renumber(text: &str, random: &mut fastrand::Rng) -> String {
         run => run,
     });
     runs.collect()
+}
+
+/// The same text with a few of its hex digits changed, even those of a word.
+fn redigit(text: &str, random: &mut fastrand::Rng) -> String {
+    const DIGITS: &[u8] = b"0000112233445566778899acffACF";
+    let (mut bytes, odds) = (text.as_bytes().to_vec(), random.u8(2..12));
+    for byte in bytes.iter_mut().filter(|byte| byte.is_ascii_hexdigit()) {
+        if random.u8(..if byte.is_ascii_uppercase() { 50 } else { odds }) == 0 {
+            *byte = DIGITS[random.usize(..DIGITS.len())];
+        }
+    }
+    String::from_utf8(bytes).unwrap()
+}
+
+/// Checks one text or learns from it, and says whether it had a stencil.
+fn is_stencilled(stencils: &mut Stencils, encoder: &mut Encoder, text: &str) -> bool {
+    let (file, mut code, mut warnings) = (format!("\t{text};\n{:128}", 9), Vec::new(), Vec::new());
+    let statement = 1..1 + text.len();
+    let (next, registers) = stencils.encode(file.as_bytes(), 0..1, &mut code, |stop| Some(stop + 2));
+    if next == 0 {
+        let clean = encoder.encode_clean(&file, statement.clone());
+        if clean.is_some_and(|clean| clean.instruction.size() == 8) && encoder.reference.is_none() {
+            stencils.learn(encoder, file.as_bytes(), statement);
+        }
+        return false;
+    }
+    let plain = encoder.isa.encode_as_written(text, encoder.syntax, &mut warnings).ok();
+    let plain = plain.filter(|plain| warnings.is_empty() && plain.reference.is_none()).map(Clean::new).expect(text);
+    let mut expected = Vec::new();
+    plain.instruction.write_to(&mut expected);
+    assert_eq!((next, code, registers, 0), (statement.end + 2, expected, plain.registers, plain.barriers), "`{text}`");
+    true
 }
 
 /// Checks one text, and says whether it was remembered.
@@ -64,5 +96,50 @@ fn everyday_lines_are_remembered() {
     }
     for refused in ["LD.64 R3_x, [R4+-0x10]", "FFMA R1, R2, c [0xb] [0x20], R3", "MOV32I R001, 0x1", "@!P1 BRA !a+b"] {
         assert!(!agrees(&mut encoder, refused), "`{refused}`");
+    }
+}
+
+#[test]
+fn stencils_give_what_the_ordinary_encoder_gives() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut stencilled = 0;
+    for (target, syntax) in
+        [(Target::Sm20, None), (Target::Sm21, Some(Syntax::Cuda4)), (Target::Sm30, Some(Syntax::Cuda5))]
+    {
+        let (isa, mut bits) = (Isa::of(target), random.fork());
+        let Some(mut stencils) = Stencils::new(isa) else { return };
+        for instruction in isa.samples(|| bits.u64(..)).take(1500) {
+            let (mut encoder, text) = (Encoder::new(isa, syntax), instruction.text(0, syntax.unwrap_or(Syntax::Cuda4)));
+            is_stencilled(&mut stencils, &mut encoder, &text);
+            stencilled +=
+                (0..32).filter(|_| is_stencilled(&mut stencils, &mut encoder, &redigit(&text, &mut random))).count();
+        }
+    }
+    assert!(stencilled > 20_000, "only {stencilled} texts had a stencil");
+}
+
+#[test]
+fn everyday_lines_have_stencils() {
+    let isa = Isa::of(Target::Sm20);
+    let (Some(mut stencils), mut encoder) = (Stencils::new(isa), Encoder::new(isa, None)) else { return };
+    let mut has_stencil = |text| is_stencilled(&mut stencils, &mut encoder, text);
+    for (first, second) in [
+        ("@!P1 FFMA R11, R2, c [0x0] [0x1120], R3", "@!P6 FFMA R62, R0, c [0x2] [0xfffc], R7"),
+        ("LD.64 R12, [R4+-0x1000]", "LD.64 R60, [R5+-0xABC0]"),
+        ("ISETP.LT P0, pt, R0, 1000", "ISETP.LT P3, pt, R4, 9876"),
+        ("ISETP.GT P0, pt, R1, -0x10000", "ISETP.GT P5, pt, R9, -0x7ffff"),
+        ("MOV32I R0, 0x10000000", "MOV32I R1, 0xdeadbeef"),
+    ] {
+        assert!(!has_stencil(first) && has_stencil(second), "`{second}`");
+    }
+    for refused in [
+        "LD.64 R13, [R4+-0x1000]",
+        "LD.64 R64, [R4+-0x1000]",
+        "ISETP.LT P0, pt, R0, 10a0",
+        "ISETP.LT P8, pt, R0, 1000",
+        "ISETP.GT P0, pt, R1, -0x80001",
+        "MOV32I R0, 1x10000000",
+    ] {
+        assert!(!has_stencil(refused), "`{refused}`");
     }
 }
