@@ -35,7 +35,7 @@ fn definition(text: &str) -> Result<(String, String), String> {
     }
 }
 
-/// The flags of every command that reads a source.
+// The flags of every command that reads a source.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Source")]
 pub(super) struct SourceArgs {

@@ -14,7 +14,7 @@ use crate::{Diagnostic, EmbeddedCubin, FatbinError, Target, fatbin};
 /// How many cubins a message lists.
 const LISTED: usize = 12;
 
-/// The flag that tells apart cubins which `--arch` and `--kernel` cannot.
+// The flag that tells apart cubins which `--arch` and `--kernel` cannot.
 #[derive(clap::Args)]
 pub(super) struct IndexArg {
     /// In a fatbin, library or executable: only the cubin that `asfermi info` gives this number

@@ -83,3 +83,17 @@ fn completions_and_the_manual_know_every_command() {
         }
     }
 }
+
+/// A doc comment on a group of flags would take the summary's place.
+#[test]
+fn the_help_of_each_command_starts_with_its_summary() {
+    let folder = Folder::new();
+    let help = folder.run("--help").text();
+    let lines = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let commands: Vec<_> =
+        lines.map_while(|line| line.trim().split_once(' ')).filter(|(name, _)| *name != "help").collect();
+    assert!(commands.len() >= 10);
+    for (name, summary) in commands {
+        assert_eq!(folder.run(&format!("{name} -h")).text().lines().next(), Some(summary.trim()));
+    }
+}
