@@ -34,7 +34,13 @@ fn main() -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let (source, output) = (&scratch.path().join("source.s"), &scratch.path().join("output.cubin"));
     match Benchmark::parse() {
-        Benchmark::Assemble { asfermi, original } => assemble(&asfermi, &original, source, output),
+        Benchmark::Assemble { asfermi, original } => {
+            // A program starts more slowly from the pages that a linker wrote, so both run as they would be installed.
+            let [ours, theirs] = ["asfermi", "original"].map(|name| scratch.path().join(name));
+            fs::copy(asfermi, &ours)?;
+            fs::copy(original, &theirs)?;
+            assemble(&ours, &theirs, source, output)
+        }
         Benchmark::Dis { asfermi } => dis(&asfermi, source, output),
         Benchmark::Modern { asfermi, nvdisasm, cubin } => modern(&asfermi, &nvdisasm, &cubin, source, output),
         Benchmark::Editor { asfermi } => editor::run(&asfermi, source),

@@ -12,11 +12,14 @@ use anyhow::{Context, Result, ensure};
 pub struct Cost {
     pub seconds: f64,
     pub mebibytes: f64,
+    /// The seconds between which four fifths of the runs lie.
+    spread: [f64; 2],
 }
 
 impl fmt::Display for Cost {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{:9.2} ms {:7.1} MiB", 1e3 * self.seconds, self.mebibytes)
+        let [low, median, high] = [self.spread[0], self.seconds, self.spread[1]].map(|seconds| 1e3 * seconds);
+        write!(formatter, "{median:9.2} ms ({low:.2} to {high:.2}) {:7.1} MiB", self.mebibytes)
     }
 }
 
@@ -37,7 +40,7 @@ fn once(invocation: Invocation<'_>) -> Result<Cost> {
     };
     let seconds = start.elapsed().as_secs_f64();
     ensure!(reaped > 0 && status == 0, "{command:?} failed");
-    Ok(Cost { seconds, mebibytes: usage.ru_maxrss as f64 / 1024.0 })
+    Ok(Cost { seconds, mebibytes: usage.ru_maxrss as f64 / 1024.0, spread: [seconds; 2] })
 }
 
 /// The median cost of each invocation. They take turns, so that a change in the machine's load hits all alike.
@@ -50,6 +53,6 @@ pub fn compare<const N: usize>(runs: usize, invocations: [Invocation<'_>; N]) ->
     }
     Ok(costs.map(|mut costs| {
         costs.sort_by(|left, right| left.seconds.total_cmp(&right.seconds));
-        costs[runs / 2]
+        Cost { spread: [runs / 10, runs - 1 - runs / 10].map(|rank| costs[rank].seconds), ..costs[runs / 2] }
     }))
 }
