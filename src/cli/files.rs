@@ -58,7 +58,7 @@ pub(super) fn read_source(path: &Path) -> Outcome<Source> {
     })
 }
 
-/// Copying a large source would take a fifth as long as assembling it. Whatever fails here, `read` reports.
+/// Spares copying a large source. Whatever fails here, `read` reports.
 fn map(path: &Path) -> Option<Mmap> {
     let is_large = !is_standard(path) && (LEAST_MAPPED..=MAX_INPUT).contains(&fs::metadata(path).ok()?.len());
     let file = is_large.then(|| File::open(path))?.ok()?;

@@ -61,7 +61,7 @@ fn split_token(text: &'static str) -> (&'static str, &'static str) {
     text.split_at(text.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(text.len()))
 }
 
-/// The text before and after the first such byte, which is ASCII. On a short token `split_once` takes five times as long.
+/// The text before and after the first such byte, which is ASCII. On a short token it is faster than `split_once`.
 #[inline]
 fn cut(text: &str, separator: u8) -> Option<(&str, &str)> {
     let at = text.bytes().position(|byte| byte == separator)?;
@@ -141,10 +141,6 @@ impl Isa {
     }
 
     fn index(&mut self, line: &'static str, following: &'static str) {
-        // Most lines are rows, which are read when they are needed.
-        if matches!(line.as_bytes().first_chunk(), Some(b"  form " | b"  show " | b"  also " | [b'#', ..])) {
-            return;
-        }
         let (keyword, rest) = split_token(line);
         match keyword {
             "op" => {

@@ -74,7 +74,7 @@ impl Reader {
             }
             let simple = scan_simple(bytes, at);
             let is_simple = simple.is_some();
-            let Some((statement, next)) = (if is_simple { simple } else { commented(text, at, end) }) else {
+            let Some((statement, next)) = simple.or_else(|| commented(text, at, end)) else {
                 // What is left may be one long comment, which is not worth a guess.
                 at = memchr::memchr(b'\n', &bytes[at..end]).map_or(end, |length| at + length + 1);
                 run = chunk.end_run(run, at);

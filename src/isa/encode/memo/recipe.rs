@@ -89,8 +89,7 @@ impl Recipe {
         let example = Example { statement: &statement, binding, instruction };
         let (mut base, mut holes, mut others) =
             (instruction.word(), [Hole::default(); MAX_NUMBERS], accesses(instruction));
-        let ends = (0..64).filter(|end| shape.ends >> end & 1 == 1);
-        for ((hole, &digits), end) in holes.iter_mut().zip(numbers).zip(ends) {
+        for ((hole, &digits), end) in holes.iter_mut().zip(numbers).zip(shape.number_ends()) {
             let is_hex = text[..end].trim_end_matches(|digit: char| digit.is_ascii_hexdigit()).ends_with('x');
             let radix = Radix::new(if is_hex { 16 } else { 10 });
             let number = Number { value: digits.value(&radix), end };

@@ -29,10 +29,17 @@ pub(super) struct Radix([u64; 3]);
 pub(super) struct Shape {
     pub skeleton: Skeleton,
     /// A bit for the byte after each number.
-    pub ends: u64,
+    ends: u64,
     pub count: usize,
     /// Where the name starts, if the statement ends with one after `!`.
     pub name: Option<usize>,
+}
+
+impl Shape {
+    /// Where each number ends.
+    pub fn number_ends(&self) -> impl Iterator<Item = usize> {
+        (0..64).filter(|end| self.ends >> end & 1 == 1)
+    }
 }
 
 /// Room to work in, which is kept so that it need not be cleared.

@@ -110,7 +110,7 @@ impl Stencils {
         let (recipe, numbers) = (encoder.recipe(&shape)?, &encoder.cutter.numbers[..shape.count]);
         // The recipe says which lengths its numbers may have.
         recipe.follow(numbers)?;
-        let ends = (0..64).filter(|end| shape.ends >> end & 1 == 1).map(|end| statement.start + end);
+        let ends = shape.number_ends().map(|end| statement.start + end);
         let places = ends.zip(numbers).map(|(end, digits)| end - (8 - digits.0.trailing_zeros() as usize / 8)..end);
         let stencil = Stencil::new(text, outline, recipe, places)?;
         let older = std::mem::replace(&mut self.buckets[bucket], self.all.len() as u16);
