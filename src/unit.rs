@@ -34,6 +34,8 @@ pub(crate) struct Unit {
     pub labels: FxHashMap<Box<[u8]>, Label>,
     /// The names that its instructions use and that are not its labels. Their fields hold zero.
     pub symbols: Vec<SymbolUse>,
+    /// The offsets of the instructions that a `!Relocate` follows.
+    pub relocated: Vec<u32>,
     /// Whether any operand refers to its own instruction or to one before it.
     pub jumps_back: bool,
     /// One more than the highest register that the code uses.
@@ -114,6 +116,7 @@ impl Unit {
             code: Vec::new(),
             labels: FxHashMap::default(),
             symbols: Vec::new(),
+            relocated: Vec::new(),
             jumps_back: false,
             registers: 0,
             barriers: 0,

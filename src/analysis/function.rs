@@ -96,7 +96,7 @@ impl Function {
 
     /// The code of a source whose indirect branches are known.
     pub fn of_unit_with_tables(target: Target, unit: &Unit, tables: JumpTables) -> Self {
-        let relocated = unit.symbols.iter().map(|used| used.offset).collect();
+        let relocated = unit.symbols.iter().map(|used| used.offset).chain(unit.relocated.iter().copied()).collect();
         Self::new(target, unit.kind, unit.address, &unit.code, relocated, tables)
     }
 

@@ -92,6 +92,7 @@ pub(super) fn relocate(assembler: &mut Assembler, arguments: &mut Arguments<'_>)
     let rank = rank(arguments)?;
     let row: RelocationRow = rows::read_relocation(assembler, arguments, offset.into())?;
     resources::open(assembler, arguments.directive())?.relocations.push((rank, row));
+    assembler.code.unit_mut(arguments.directive())?.relocated.push(offset);
     Ok(())
 }
 
