@@ -272,14 +272,15 @@ pub(crate) fn describe(instruction: &Instruction) -> Option<String> {
     }
     let (timing, first) = (Timing::of(instruction.target()), Port::new(class, part));
     let measured = timing.judges(Section::new(Dependence::ReadAfterWrite, file, Guards::Neither)).measured_from(first);
-    Some(match measured {
+    let row = timing.row(Dependence::ReadAfterWrite, file, first);
+    // The only readers with exact distances may be stores, which read late.
+    let [own, _] = row.cells[first.index()];
+    let to_its_like = if own.source == Source::Kind { 0 } else { own.safe };
+    Some(match measured.map(|(least, most)| (least, most.max(to_its_like))) {
         Some((least, most)) if least < most => {
             format!("Its result is ready after {least} to {most} cycles, by reader.")
         }
         Some((_, most)) => format!("Its result is ready after {most} cycles."),
-        None => {
-            let most = timing.row(Dependence::ReadAfterWrite, file, first).longest_known;
-            format!("Its result is ready after at most {most} cycles.")
-        }
+        None => format!("Its result is ready after at most {} cycles.", row.longest_known),
     })
 }
