@@ -4,7 +4,7 @@
 
 use std::fmt;
 
-use super::{Function, RegisterRange};
+use super::{Function, RegisterRange, Transfer};
 use crate::isa::{Effects, Register, Space, Trait};
 
 /// The instructions that order accesses to memory, or that wait for some.
@@ -34,6 +34,10 @@ pub(crate) enum Dependence {
     Memory(Space),
     /// One is a fence, a barrier, a commit, a wait or a strong access, which orders the other.
     Fence,
+    /// One is a `NOP` that may end an acquire, and the other uses memory.
+    Acquire,
+    /// Both load from one address in shared memory, which compilers do only if it is volatile.
+    RepeatedLoad,
     /// Both use state that no operand names, such as a clock.
     HiddenState,
 }
@@ -53,6 +57,13 @@ pub(crate) fn dependence(function: &Function, earlier: usize, later: usize) -> O
     if orders(function, earlier, later) || orders(function, later, earlier) {
         return Some(Dependence::Fence);
     }
+    let is_held_by = |nop: usize, access: usize| function.nodes[access].uses_memory() && may_end_acquire(function, nop);
+    if is_held_by(earlier, later) || is_held_by(later, earlier) {
+        return Some(Dependence::Acquire);
+    }
+    if repeats_load(function, earlier, later) {
+        return Some(Dependence::RepeatedLoad);
+    }
     let spaces = first.stores & (second.loads | second.stores) | first.loads & second.stores;
     if !spaces.is_empty() {
         return Some(Dependence::Memory(spaces));
@@ -63,6 +74,21 @@ pub(crate) fn dependence(function: &Function, earlier: usize, later: usize) -> O
 
 fn steers(effects: &Effects) -> bool {
     effects.traits.intersects(STEERS) || effects.pushes.is_some() || effects.pops.is_some()
+}
+
+/// Whether an instruction is the first `NOP` after a load in its block that [may acquire](Trait::MAY_ACQUIRE).
+fn may_end_acquire(function: &Function, index: usize) -> bool {
+    let nodes = &function.nodes;
+    let runs_on =
+        |&earlier: &usize| function.cfg.transfers[earlier] == Transfer::Next && !nodes[earlier].is(Trait::NOP);
+    nodes[index].is(Trait::NOP) && (0..index).rev().take_while(runs_on).any(|load| nodes[load].is(Trait::MAY_ACQUIRE))
+}
+
+fn repeats_load(function: &Function, earlier: usize, later: usize) -> bool {
+    let operation = |index: usize| function.nodes[index].instruction.map(|instruction| instruction.operation());
+    function.nodes[earlier].may_be_volatile()
+        && operation(earlier) == operation(later)
+        && function.reads(earlier).eq(function.reads(later))
 }
 
 fn shared_register(function: &Function, earlier: usize, later: usize) -> Option<Register> {
@@ -80,7 +106,7 @@ fn orders(function: &Function, fence: usize, other: usize) -> bool {
     // A counted wait delivers results that it does not name, and a warpgroup's fence hands registers to its products.
     let orders_registers =
         fence.traits.contains(Trait::COUNTED_WAIT) || fence.traits.contains(Trait::WARPGROUP | Trait::FENCE);
-    let uses_memory = !((effects.loads | effects.stores) - Space::CONSTANT).is_empty();
+    let uses_memory = function.nodes[other].uses_memory();
     // An acquiring load or a releasing store can be a bare strong access, with no fence beside it.
     if fence.traits.intersects(Trait::STRONG | Trait::ATOMIC) && uses_memory {
         return true;
@@ -102,6 +128,8 @@ impl fmt::Display for Dependence {
             }
             Self::Fence => formatter
                 .write_str("one of them is a fence, a barrier, a wait or a strong access that orders the other"),
+            Self::Acquire => formatter.write_str("a `NOP` after a load may be all that shows an acquire"),
+            Self::RepeatedLoad => formatter.write_str("they read one address twice, so it may be volatile"),
             Self::HiddenState => formatter.write_str("they both use state that no operand names"),
         }
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Cfg, RegisterRange};
 use crate::cubin::{Cubin, Kernel};
-use crate::isa::{Access, Effects, File, Layout, Register, Trait, Word};
+use crate::isa::{Access, Effects, File, Layout, Register, Space, Trait, Word};
 use crate::unit::{Unit, UnitKind};
 use crate::{Control, Instruction, Target};
 
@@ -79,6 +79,19 @@ impl Node {
     #[inline]
     pub fn uses_machine_state(&self) -> bool {
         self.is(Trait::HIDDEN_STATE) && !self.writes_to(File::Barrier)
+    }
+
+    /// Whether it reads or writes any memory but constants.
+    #[inline]
+    pub fn uses_memory(&self) -> bool {
+        self.effects.is_some_and(|effects| !((effects.loads | effects.stores) - Space::CONSTANT).is_empty())
+    }
+
+    /// Whether it is a load that may be volatile with nothing to show it, as any from shared memory may.
+    #[inline]
+    pub fn may_be_volatile(&self) -> bool {
+        !self.is(Trait::WARP_WIDE | Trait::ASYNC)
+            && self.effects.is_some_and(|effects| effects.loads == Space::SHARED && effects.stores.is_empty())
     }
 
     /// Whether its guard is `@!PT`.

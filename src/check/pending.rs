@@ -97,6 +97,11 @@ impl Pending {
         self.kind.range
     }
 
+    /// Whether it is the result of a load that [may acquire](Trait::MAY_ACQUIRE).
+    pub fn is_acquire(&self, timed: &Timed) -> bool {
+        !self.kind.ends_with_reads && timed.function.nodes[self.origin as usize].is(Trait::MAY_ACQUIRE)
+    }
+
     /// Whether every wait that ends it also ends another access of its kind, which then need not be followed.
     fn outlasts(&self, other: &Self) -> bool {
         let is_subset = |ours: u8, theirs: u8| ours & !theirs == 0;
@@ -372,13 +377,12 @@ impl PendingSet {
             return;
         }
         let guard = if timed.changes(step, step.guard) { None } else { step.guard };
-        for used in timed.uses(step).iter().filter(|used| used.is_late) {
-            let is_write = used.side == Side::Write;
-            let ends_with_reads = !is_write || (class.tests_address && used.range.first.file == File::Predicate);
+        let mut add = |range: RegisterRange, is_write: bool| {
+            let ends_with_reads = !is_write || (class.tests_address && range.first.file == File::Predicate);
             let cover = if ends_with_reads { until_read } else { until_written };
             self.insert(Pending {
-                kind: Kind { range: used.range, is_write, ends_with_reads, queue, order, is_counted, guard },
-                signature: used.range.signature(),
+                kind: Kind { range, is_write, ends_with_reads, queue, order, is_counted, guard },
+                signature: range.signature(),
                 cover,
                 unsettled: cover & unsettled,
                 younger: Default::default(),
@@ -386,6 +390,11 @@ impl PendingSet {
                 setter: index as u32,
                 callers: None,
             });
+        };
+        timed.uses(step).iter().filter(|used| used.is_late).for_each(|used| add(used.range, used.side == Side::Write));
+        if timed.follows_acquires && node.is(Trait::MAY_ACQUIRE) && !node.writes_to(File::General) && !node.never_runs()
+        {
+            add(Register { file: File::General, number: Register::CONSTANT }.into(), true);
         }
     }
 

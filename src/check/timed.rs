@@ -24,6 +24,8 @@ pub(crate) struct Timed<'a> {
     /// Whether to trust only instructions of one class, and that are sure to run, to keep their order. Otherwise every
     /// order that ptxas relies on is trusted.
     pub orders_within_class_only: bool,
+    /// Whether a load that [may acquire](crate::isa::Trait::MAY_ACQUIRE) is pending even if it writes no register.
+    pub follows_acquires: bool,
     uses: Vec<TimedPart>,
 }
 
@@ -155,6 +157,7 @@ impl<'a> Timed<'a> {
             timing: Timing::of(function.target),
             horizon_to_unknown: 0,
             orders_within_class_only: false,
+            follows_acquires: false,
             uses: Vec::with_capacity(4 * function.nodes.len()),
         };
         let mut kinds = UseKinds::new(timed.timing);

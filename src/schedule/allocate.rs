@@ -32,6 +32,8 @@ struct Due {
     index: usize,
     results: usize,
     reads: usize,
+    /// Whether it may acquire, and a later instruction will wait for it on that account.
+    is_fenced: bool,
     /// The first and the last instruction of the innermost loop around it.
     around: Option<(usize, usize)>,
 }
@@ -103,7 +105,7 @@ impl Scheduler<'_> {
             (Some(class), _) if class.is_warpgroup => false,
             (Some(class), _) if class.awaited == Some(side) => true,
             (Some(class), Side::Read) if class.reads_uniform_late => true,
-            (_, Side::Write) => is_late(Side::Write),
+            (_, Side::Write) => is_late(Side::Write) || due.is_fenced,
             // The write barrier orders the reads too, if later.
             (_, Side::Read) => {
                 let is_due_first = due.reads < if is_late(Side::Write) { due.results } else { NEVER };
@@ -133,6 +135,8 @@ impl Scheduler<'_> {
         let mut loops: Vec<(usize, usize)> = Vec::new();
         // The next instruction that needs everything done.
         let mut boundary = NEVER;
+        // The next that needs the acquiring loads done.
+        let mut fence = NEVER;
         let mut dues = Vec::with_capacity(timed.steps.len() / 4);
         for (index, step) in timed.steps.iter().enumerate().rev() {
             if step.class.is_none_or(|class| class.is_variable) {
@@ -143,10 +147,11 @@ impl Scheduler<'_> {
                 };
                 let loop_end = loops.last().map_or(NEVER, |&(_, end)| end);
                 let limit = if step.has(|class| class.awaited.is_some()) { index + 1 } else { boundary };
-                let results =
-                    first_user(Side::Write, |&[reader, writer]| reader.min(writer)).min(limit).min(loop_end + 1);
+                let fence = if timed.function.nodes[index].is(Trait::MAY_ACQUIRE) { fence } else { NEVER };
+                let results = first_user(Side::Write, |&[reader, writer]| reader.min(writer));
+                let results = results.min(limit).min(fence).min(loop_end + 1);
                 let reads = first_user(Side::Read, |&[_, writer]| writer).min(limit).min(loop_end);
-                dues.push(Due { index, results, reads, around: loops.last().copied() });
+                dues.push(Due { index, results, reads, is_fenced: fence < NEVER, around: loops.last().copied() });
             }
             for used in timed.uses(step) {
                 // A loop costs far more than one store, and most ranges are one register.
@@ -155,7 +160,12 @@ impl Scheduler<'_> {
                     _ => next[used.range.indexes()].iter_mut().for_each(|users| users[used.side as usize] = index),
                 }
             }
+            if !step.has(|class| class.is_fixed) && self.ends_acquires(index) {
+                fence = index;
+            }
             match cfg.transfers[index] {
+                // Only padding follows the branch to itself that ends a function.
+                Transfer::Jump(target) if target as usize == index => fence = NEVER,
                 Transfer::Jump(target) if (target as usize) < index => loops.push((target as usize, index)),
                 Transfer::Table(_) => boundary = index,
                 _ if timed.is_boundary(index) || step.has(|class| class.drains) => boundary = index,

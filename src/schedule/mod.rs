@@ -130,7 +130,9 @@ impl<'a> Scheduler<'a> {
         // Lines with their own bits may rely on any order that ptxas does. Without them there is no need to.
         self.timed.orders_within_class_only = !self.has_fixed_lines;
         self.allocate_scoreboards();
+        self.timed.follows_acquires = true;
         self.add_waits();
+        self.timed.follows_acquires = false;
         self.set_stalls();
         self.timed.orders_within_class_only = false;
         if !self.is_cautious {

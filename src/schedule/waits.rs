@@ -63,6 +63,12 @@ impl Scheduler<'_> {
             && earlier.next().is_some_and(|fence| steps[fence].has(|class| class.drains && class.reads_uniform_late))
     }
 
+    /// Whether the loads that [may acquire](Trait::MAY_ACQUIRE) have to be over before an instruction.
+    #[inline]
+    pub(super) fn ends_acquires(&self, index: usize) -> bool {
+        self.timed.function.nodes[index].is(Trait::NOP) || self.timed.steps[index].has(|class| class.drains)
+    }
+
     /// Each instruction's wait mask, and the accesses that no wait at their user can order.
     fn find_waits(&self) -> (Vec<u8>, Vec<Unmet>) {
         let (timed, cfg) = (&self.timed, &self.timed.function.cfg);
@@ -117,10 +123,15 @@ impl Scheduler<'_> {
             let overtaken = |entry: &&Pending| origin_has(entry, |class| class.is_overtaken);
             entries.clone().filter(overtaken).for_each(&mut visit);
         }
+        let acquires = entries.clone().filter(|entry| entry.is_acquire(timed));
         if !self.may_wait(index) {
-            return;
-        }
-        if step.has(|class| class.drains) {
+            // Its own waits were meant for the scoreboards that the loads used to set.
+            if self.ends_acquires(index) && step.control.wait_mask != 0 {
+                acquires.filter(|entry| self.needs_control_bits[entry.origin as usize]).for_each(visit);
+            }
+        } else if node.is(Trait::NOP) {
+            acquires.for_each(visit);
+        } else if step.has(|class| class.drains) {
             entries.for_each(visit);
         } else if function.cfg.transfers[index] == Transfer::Stop {
             // Only loads from far away, and reads of general registers, may outlast their thread.

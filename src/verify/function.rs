@@ -11,7 +11,7 @@ use super::outline::Outline;
 use super::proof::{self, Proof, Version};
 use super::values::Registers;
 use super::waits::Counterparts;
-use super::{Scope, VerifyOptions, divergence, waits};
+use super::{Scope, VerifyOptions, acquires, divergence, waits};
 use crate::analysis::{Function, RegisterSet};
 use crate::check::{self, Finding};
 use crate::cubin::Kernel;
@@ -165,6 +165,7 @@ fn match_up(old: Decoded, new: Decoded) -> Result<Match, Difference> {
     );
     proof::compare_flow(before, after)?;
     let mut proof = Proof::new(before, after, registers)?;
+    acquires::compare_order(&proof)?;
     divergence::compare(&mut proof)?;
 
     let marked = |version: &Version, offset, counterpart: &dyn Fn(usize) -> Option<usize>| {

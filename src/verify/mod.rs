@@ -5,10 +5,12 @@
 //! | `outline` | Control flows alike, and code addresses lead to like places |
 //! | `order` | Effects happen in an order that no thread can tell apart |
 //! | `proof`, over `values` | Each effect reads the same values |
+//! | `acquires` | Loads that may acquire, or be volatile, keep their order |
 //! | `divergence` | Threads on different paths of one warp disturb each other no more than before |
 //! | `waits` | The control bits still order what the checker cannot see |
 //! | `module`, `attributes` | The data is the same, and so is what the driver is told |
 
+mod acquires;
 mod attributes;
 mod difference;
 mod divergence;

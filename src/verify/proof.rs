@@ -58,6 +58,11 @@ impl<'a> Version<'a> {
         Self { module, kernel, function, outline, order, values, relocations, hashes: OnceCell::new() }
     }
 
+    /// The values that an instruction reads.
+    pub fn operands(&self, index: usize) -> Vec<Id> {
+        self.values.of_node(index).iter().map(|&id| self.values.resolve(id)).collect()
+    }
+
     fn hashes(&self) -> &[u64] {
         self.hashes.get_or_init(|| self.values.hashes(self.function, &self.outline))
     }

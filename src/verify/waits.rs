@@ -3,6 +3,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::acquires::Fences;
 use super::difference::{Age, Difference};
 use crate::analysis::{Direction, Function, RegisterSet};
 use crate::check::pending::{CountedWait, PendingSet, SETTING_CYCLES};
@@ -34,13 +35,18 @@ pub(super) fn compare(old: &Function, new: &Function, old_of: Counterparts) -> O
                 class.drains || class.is_overtaken || class.is_warpgroup || class.commits.or(class.awaited).is_some()
             })
     };
-    if !new.traits.intersects(RELEVANT) || !new.nodes.iter().any(matters) {
+    let fences = Fences::of(old);
+    if fences.is_empty() && !(new.traits.intersects(RELEVANT) && new.nodes.iter().any(matters)) {
         return Ok(());
     }
-    let (old, new) = (&Timed::new(old), &Timed::new(new));
+    let [old, new] = &[old, new].map(|function| {
+        let mut timed = Timed::new(function);
+        timed.follows_acquires = true;
+        timed
+    });
     compare_counting(old, new, old_of)?;
     compare_outstanding(old, new, old_of)?;
-    compare_lapses(old, new, old_of)
+    compare_lapses(old, new, old_of, &fences)
 }
 
 /// The checker follows only the reuse flags among the control bits. A product's other flags must not outlive a value.
@@ -183,10 +189,9 @@ fn compare_outstanding(old: &Timed, new: &Timed, old_of: Counterparts) -> Outcom
     let before = outstanding(old, Age::Old, is_followed);
     let after = outstanding(new, Age::New, |index| old_of(index).is_some_and(is_followed));
     for (theirs, node) in new.function.nodes.iter().enumerate() {
-        let uses_memory =
-            node.effects.is_some_and(|effects| !((effects.loads | effects.stores) - Space::CONSTANT).is_empty());
-        let is_ordered =
-            uses_memory || node.is(RELEVANT - Trait::COUNTED_WAIT) || new.function.cfg.transfers[theirs].leaves();
+        let is_ordered = node.uses_memory()
+            || node.is(RELEVANT - Trait::COUNTED_WAIT)
+            || new.function.cfg.transfers[theirs].leaves();
         let Some(ours) = old_of(theirs).filter(|_| is_ordered && !node.never_runs()) else { continue };
         if let Some(kind) = (0..2).find(|&kind| after[theirs][kind] && !before[ours][kind]) {
             let work = ["a fence", "asynchronous copies"][kind];
@@ -205,9 +210,9 @@ struct Unsettled {
     unfenced: RegisterSet,
 }
 
-/// The instructions that order memory while a load may be under way, each with that load; and the products of a
-/// warpgroup that use a register which no fence has handed to them, each with `None`.
-fn lapses(timed: &Timed) -> Vec<(usize, Option<usize>)> {
+/// The instructions that order memory, or that follow an acquire, while a load may be under way, each with that load;
+/// and the products of a warpgroup that use a register which no fence has handed to them, each with `None`.
+fn lapses(timed: &Timed, old_of: Counterparts, fences: &Fences) -> Vec<(usize, Option<usize>)> {
     let (function, cfg) = (timed.function, &timed.function.cfg);
     let has_products = function.traits.contains(Trait::WARPGROUP);
     let step = |block: usize, state: &mut Unsettled, found: &mut Vec<_>| {
@@ -227,6 +232,12 @@ fn lapses(timed: &Timed) -> Vec<(usize, Option<usize>)> {
                 found.extend(
                     results().map(|entry| entry.origin as usize).filter(is_load).map(|load| (index, Some(load))),
                 );
+            }
+            if let Some(ours) = old_of(index).filter(|&ours| fences.before(ours).is_some()) {
+                let loads = results().filter(|entry| entry.is_acquire(timed)).map(|entry| entry.origin as usize);
+                let is_fenced =
+                    |&load: &usize| old_of(load).is_some_and(|old| fences.separate(old, ours, load >= index));
+                found.extend(loads.filter(is_fenced).map(|load| (index, Some(load))));
             }
             if step.has(|class| class.arrives) && node.guard.is_none() {
                 state.unfenced = RegisterSet::default();
@@ -249,17 +260,25 @@ fn lapses(timed: &Timed) -> Vec<(usize, Option<usize>)> {
     cfg.solve_and_collect(Direction::Forward, step, merge).collect()
 }
 
-fn compare_lapses(old: &Timed, new: &Timed, old_of: Counterparts) -> Outcome {
-    if !new.steps.iter().any(|step| step.has(|class| class.drains || class.is_overtaken || class.is_warpgroup)) {
+fn compare_lapses(old: &Timed, new: &Timed, old_of: Counterparts, fences: &Fences) -> Outcome {
+    let orders = |step: &Step| step.has(|class| class.drains || class.is_overtaken || class.is_warpgroup);
+    if fences.is_empty() && !new.steps.iter().any(orders) {
         return Ok(());
     }
     let mut known = None;
-    for (theirs, load) in lapses(new) {
+    for (theirs, load) in lapses(new, old_of, fences) {
         let Some(ours) = old_of(theirs) else { continue };
         let old_load = load.and_then(old_of);
         let is_reached = load.is_some() == old_load.is_some();
-        if is_reached && !known.get_or_insert_with(|| FxHashSet::from_iter(lapses(old))).contains(&(ours, old_load)) {
+        if is_reached
+            && !known
+                .get_or_insert_with(|| FxHashSet::from_iter(lapses(old, &Some, fences)))
+                .contains(&(ours, old_load))
+        {
             let reason = match load {
+                Some(_) if !orders(&new.steps[theirs]) && fences.before(ours).is_some() => {
+                    "an instruction no longer waits for a load that may acquire, as a `NOP` after it shows"
+                }
                 Some(_) => "an instruction that orders memory no longer waits for a load before it",
                 None => "a warpgroup's product uses a register that is written after its fence",
             };

@@ -28,6 +28,7 @@ fn groups_of_copies_are_counted_as_before() {
 #[test]
 fn a_wait_mask_may_be_what_ends_a_copy() {
     let body = COPIES.replace("DEPBAR.LE SB0, 0x0|", "[B0-----:R-:W-:-:S01] NOP|LDS R6, [R0+0x100]|STS [R0], R6|");
+    let body = body.replace("LDS R5", "[W1] LDS R5");
     refused_edit(&body, "[B0-----:R-:W-:-:S01] NOP", "NOP", "no longer waits for asynchronous copies");
 }
 
@@ -42,6 +43,45 @@ fn a_fence_is_still_waited_for() {
 fn an_acquiring_load_is_still_waited_for() {
     let body = "[B0-----:R-:W3:-:S02] LDG.E.STRONG.GPU R4, [g]|[B---3--:R-:W-:Y:S11] CCTL.IVALL|LDG.E R5, [g+0x4]|STS [R4], R5";
     refused_edit(body, "[B---3--", "[B------", "no longer waits for a load");
+}
+
+/// What ptxas 12.9 makes of `ld.acquire.cta` and `atom.acquire.cta`: the access, and a `NOP` that waits for it.
+const ACQUIRES: [&str; 5] = [
+    "LDS R4, [RZ]",
+    "LDG.E.STRONG.SM R4, [g+0x100]",
+    "LD.E.STRONG.SM R4, [g+0x100]",
+    "ATOMS.EXCH RZ, [RZ], R0",
+    "ATOMG.E.ADD.STRONG.SM PT, RZ, [g+0x100], R0",
+];
+
+#[test]
+fn an_acquire_within_the_block_is_still_waited_for() {
+    for load in ACQUIRES {
+        let (set, wait) = ("[B012345:R-:W3:-:S02]", "[B---3--:R-:W-:-:S02]");
+        let body = format!("MOV R4, RZ|{set} {load}|{wait} NOP|LDG.E R5, [g]|STS [R4+0x80], R5");
+        for left_out in [&[set][..], &[wait], &[set, wait]] {
+            same(&body, &left_out.iter().fold(body.clone(), |body, prefix| body.replace(prefix, "")));
+        }
+        refused_edit(&body, "[B---3--", "[B------", "a load that may acquire");
+        refused_edit(&body, "[B---3--:R-:W-:-:S02] NOP|", "", "a load that may acquire");
+    }
+}
+
+#[test]
+fn an_acquire_whose_result_is_dead_is_still_waited_for() {
+    let body = "[B012345:R-:W3:-:S02] ATOMG.E.ADD.STRONG.GPU PT, RZ, [g], R0|[B---3--:R-:W-:Y:S11] CCTL.IVALL|LDG.E R5, [g]|STS [R0], R5";
+    same(body, &body.replace("[B012345:R-:W3:-:S02]", "").replace("[B---3--:R-:W-:Y:S11]", ""));
+    refused_edit(body, "[B---3--", "[B------", "no longer waits for a load");
+}
+
+#[test]
+fn no_load_passes_an_acquire_or_one_of_its_own_address() {
+    let body = "LDS R4, [RZ]|NOP|LDS R5, [0x20]|STG.E.64 [g], R4";
+    refused_edit(body, "LDS R4, [RZ]|NOP|LDS R5, [0x20]", "LDS R5, [0x20]|LDS R4, [RZ]|NOP", "has passed a load");
+    let body = body.replace("NOP|", "");
+    same(&body, "LDS R5, [0x20]|LDS R4, [RZ]|STG.E.64 [g], R4");
+    let body = body.replace("0x20", "RZ");
+    refused_edit(&body, "LDS R4, [RZ]|LDS R5, [RZ]", "LDS R5, [RZ]|LDS R4, [RZ]", "may be volatile");
 }
 
 #[test]

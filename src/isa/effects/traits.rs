@@ -52,6 +52,9 @@ bitflags::bitflags! {
         const ATOMIC = 1 << 23;
         /// A load or store that is volatile, or takes part in synchronization.
         const STRONG = 1 << 24;
+        /// A load that later accesses may have to follow. Within a block of threads, all that shows such an acquire
+        /// is a `NOP` after it, which waits for it.
+        const MAY_ACQUIRE = 1 << 48;
         const TEXTURE = 1 << 25;
         /// Its brackets hold coordinates in a surface, and no address.
         const SURFACE = 1 << 63;
