@@ -14,6 +14,8 @@ use crate::isa::Trait;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Fence {
     nop: u32,
+    /// The first instruction from which the code runs straight on to the `NOP`.
+    start: u32,
     /// Whether other paths join in between.
     is_bypassed: bool,
 }
@@ -23,21 +25,23 @@ pub(super) struct Fences(Vec<Option<Fence>>);
 
 impl Fences {
     pub fn of(function: &Function) -> Self {
-        let (mut fences, mut last) = (Vec::new(), None);
-        for (index, node) in
-            function.nodes.iter().enumerate().take_while(|_| function.traits.contains(Trait::MAY_ACQUIRE))
-        {
+        let (mut fences, mut last, mut start) = (Vec::new(), None, 0);
+        if !function.traits.contains(Trait::MAY_ACQUIRE) {
+            return Self(fences);
+        }
+        for (index, (node, &transfer)) in function.nodes.iter().zip(&function.cfg.transfers).enumerate() {
             if node.is(Trait::NOP) {
-                last = Some(Fence { nop: index as u32, is_bypassed: false });
+                last = Some(Fence { nop: index as u32, start, is_bypassed: false });
             } else if let Some(fence) = &mut last {
-                let transfer = function.cfg.transfers[index];
                 fence.is_bypassed |= function.cfg.is_join(index);
                 let goes_on = ![Transfer::Next, Transfer::Stop, Transfer::Jump(index as u32)].contains(&transfer);
                 if node.uses_memory() || goes_on || (transfer == Transfer::Stop && node.guard.is_some()) {
                     fences.resize(function.nodes.len(), None);
                     fences[index] = last;
                 }
-                last = last.filter(|_| transfer == Transfer::Next);
+            }
+            if transfer != Transfer::Next {
+                (last, start) = (None, index as u32 + 1);
             }
         }
         Self(fences)
@@ -54,7 +58,11 @@ impl Fences {
     /// Whether a `NOP` lies on the way from a load to another instruction. `is_carried` says that the way leads round a loop.
     pub fn separate(&self, load: usize, other: usize, is_carried: bool) -> bool {
         self.before(other).is_some_and(|fence| {
-            load < fence.nop as usize || (!fence.is_bypassed && (is_carried || self.before(load) != Some(fence)))
+            if fence.is_bypassed {
+                (fence.start..fence.nop).contains(&(load as u32))
+            } else {
+                is_carried || self.before(load) != Some(fence)
+            }
         })
     }
 }
