@@ -33,7 +33,8 @@ impl Work {
 
     /// Whether an instruction may use the memory that this work has yet to write, or change what it has yet to read.
     fn conflicts_with(self, node: &Node) -> bool {
-        let Some(effects) = node.effects.filter(|_| !node.is(Trait::MBARRIER | Trait::ATOMIC)) else { return false };
+        let is_exempt = node.is(Trait::MBARRIER | Trait::ATOMIC) || node.never_runs();
+        let Some(effects) = node.effects.filter(|_| !is_exempt) else { return false };
         match self {
             Self::Copy | Self::BulkLoad => effects.loads.contains(Space::SHARED) && effects.loads != Space::GENERIC,
             Self::BulkStore => effects.stores == Space::SHARED,
@@ -65,6 +66,11 @@ pub(super) fn check(timed: &Timed, faults: &mut Vec<Fault>) {
         found.extend((0..function.nodes.len()).filter_map(|copy| read_at_same_address(timed, copy)));
     }
     faults.append(&mut found);
+}
+
+fn may_wait_at_mbarrier(timed: &Timed, node: &Node) -> bool {
+    node.is(Trait::MBARRIER_WAIT)
+        || (node.is(Trait::MAY_TEST_MBARRIER) && timed.function.traits.contains(Trait::MBARRIER))
 }
 
 /// What some path from one place leads to.
@@ -104,7 +110,7 @@ impl Future {
         if let Some(wait) = CountedWait::of(node) {
             self.scoreboards |= wait.mask | wait.limit.map_or(0, |(scoreboard, _)| 1 << scoreboard);
         }
-        self.waits_at_mbarrier |= node.is(Trait::MBARRIER_WAIT);
+        self.waits_at_mbarrier |= may_wait_at_mbarrier(timed, node);
         let is_counted = |side| step.sets(side) & self.scoreboards != 0 || step.runs_alone();
         let ended = match step.class.and_then(|class| class.commits) {
             Some(Side::Write) => is_counted(Side::Write).then_some(Work::Copy),
@@ -161,7 +167,7 @@ impl Progress {
         let (node, step) = (&timed.function.nodes[index], &timed.steps[index]);
         let closes_group = step.has(|class| class.commits == Some(Side::Write));
         let is_hidden = timed.function.may_use_any_register(index) || (closes_group && step.runs_alone());
-        if is_hidden || node.is(Trait::MBARRIER_WAIT) {
+        if is_hidden || may_wait_at_mbarrier(timed, node) {
             return Self::Over;
         }
         match self {

@@ -33,7 +33,24 @@ pub(super) fn survey(kernel: &mut LoweredKernel, image: &Image<'_>) {
         kernel.writes_shared |= instruction.effects().is_none_or(|effects| effects.stores.contains(isa::Space::SHARED));
     }
     mark_retry_loads(&mut kernel.operations);
+    mark_acquiring_loads(kernel);
     mark_polling_loads(kernel);
+}
+
+/// An acquire of shared memory, such as the test of a memory barrier on `sm_8x`, is a plain load and then a `NOP`.
+fn mark_acquiring_loads(kernel: &mut LoweredKernel) {
+    let mut precedes_nop = false;
+    for operation in kernel.operations.iter_mut().rev() {
+        let is = |wanted| kernel.sites[operation.site as usize].instruction.is_some_and(|found| found.is(wanted));
+        match &mut operation.action {
+            _ if is(Trait::NOP) => precedes_nop = true,
+            Action::Compute(..) | Action::Nothing => {}
+            Action::Load(transfer) if precedes_nop && is(Trait::MAY_ACQUIRE) => {
+                (transfer.ordering, precedes_nop) = (Ordering::Strong, false);
+            }
+            _ => precedes_nop = false,
+        }
+    }
 }
 
 /// A compare-and-swap loop starts with a plain load, whose race with other threads' swaps is harmless.

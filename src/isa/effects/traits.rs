@@ -43,6 +43,8 @@ bitflags::bitflags! {
         const MBARRIER_INIT = 1 << 19;
         /// Tests whether such a barrier has completed its phase.
         const MBARRIER_WAIT = 1 << 56;
+        /// A plain load that may be such a test, where no instruction has that job.
+        const MAY_TEST_MBARRIER = 1 << 49;
         /// Closes a group of asynchronous operations, so that it can be waited for.
         const COMMIT = 1 << 20;
         /// Waits until no more than some number of operations or groups are pending.
