@@ -23,6 +23,7 @@ pub(super) use timing::Timed;
 
 use super::fault::Fault;
 use super::lanes::Register;
+use super::load::unknown_constant;
 use crate::diagnostic::Code;
 
 /// The read that undefined bits came from.
@@ -42,6 +43,8 @@ enum Unwritten {
     Tensor(u32),
     /// A bank, and an offset past its end.
     Constant(u8, u32),
+    /// A word of bank 0 that only the driver knows.
+    DriverConstant(u32),
 }
 
 /// The effect that a value has.
@@ -74,6 +77,7 @@ impl Origin {
                 ),
             ),
             Unwritten::Local => (Code::NeverWritten, "read of local memory that was never written".into()),
+            Unwritten::DriverConstant(offset) => (Code::NotEmulated, unknown_constant(offset)),
             Unwritten::Constant(bank, offset) => {
                 (Code::BadAddress, format!("out-of-bounds load at c[{bank:#x}][{offset:#x}]"))
             }

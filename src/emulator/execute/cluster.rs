@@ -113,6 +113,8 @@ impl Cluster {
         for rank in 0..blocks {
             let (offset, bytes) = &device.image.initial_shared[rank as usize % 2];
             state.shared.write(rank * stride + offset, bytes);
+            let scratch = &device.image.group_scratch;
+            state.shared.write(rank * stride + scratch.start, &vec![0; scratch.len()]);
         }
         state.locks.clear();
         state.races.iter_mut().for_each(Races::clear);

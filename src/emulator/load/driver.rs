@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use super::{Image, Result};
+use crate::analysis::Address;
 use crate::cubin::attribute;
 use crate::diagnostic::Code;
 use crate::emulator::Launch;
 use crate::emulator::lanes::split;
 use crate::target::{Family, TargetSet};
-use crate::{Cubin, Kernel, Target};
+use crate::{Cubin, Kernel, Target, Word};
 
 const TABLE: &str = include_str!("../../../tables/driver.txt");
 
@@ -104,6 +105,24 @@ pub(super) fn initial_shared(cubin: &Cubin<'_>) -> [(u32, Vec<u8>); 2] {
     })
 }
 
+/// Sets aside the reserved shared memory of cooperative groups, if the code asks where it is. Otherwise an access there is
+/// a mistake, and is reported.
+pub(super) fn reserve_group_scratch(image: &mut Image<'_>) {
+    /// What `cooperative_groups/details/memory.h` counts on.
+    const SIZE: u32 = 288;
+    /// A place in the first KiB that leaves the variables of tensor memory's allocator alone.
+    const START: u32 = 0x100;
+    let Some((_, (bank, offset))) = locations(image.target).find(|&(name, _)| name == "group_scratch") else { return };
+    let words = image.code.iter().flat_map(|code| Word::all_in(image.target, &code.bytes));
+    let mut addresses = words.filter_map(|word| word.instruction()).flat_map(Address::all_in);
+    if addresses.any(|address| (address.bank, address.offset) == (Some(bank), offset.into())) {
+        // Before sm_90 the reserved bytes follow the kernel's own.
+        let start = if image.target.chip().reserved_shared == 0 { image.shared.next_multiple_of(16) } else { START };
+        image.group_scratch = start..start + SIZE;
+        image.shared = image.shared.max(start + SIZE);
+    }
+}
+
 /// The least float that is no less than `1 / length`, so that a product with it never falls short of a whole quotient.
 fn reciprocal(length: u32) -> u32 {
     let nearest = 1.0 / length as f32;
@@ -149,6 +168,7 @@ pub(super) fn fill_constants(cubin: &Cubin<'_>, kernel: &Kernel<'_>, launch: &La
             "parameters" => [pointer(bank_address + parameters), pointer(bank_address + bank_size)].concat(),
             "dynamic_shared" => vec![launch.shared],
             "reserved_shared" => vec![chip.reserved_shared],
+            "group_scratch" => vec![image.group_scratch.start],
             "total_shared" => vec![image.shared],
             "grid_number" => pointer(1),
             "multiprocessors" => vec![1],

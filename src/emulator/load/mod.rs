@@ -5,6 +5,8 @@ mod driver;
 mod link;
 mod relocate;
 
+use std::ops::Range;
+
 pub(super) use bind::Results;
 pub(crate) use driver::locations as driver_constants;
 pub(super) use driver::{HEAP_SIZE, RANK_SHIFT, STACK_TOP, WINDOW_SIZE, Windows};
@@ -48,6 +50,8 @@ pub(super) struct Image<'a> {
     pub windows: Windows,
     /// An offset in a block's reserved shared memory and the bytes there at its start, for even and for odd ranks.
     pub initial_shared: [(u32, Vec<u8>); 2],
+    /// The shared memory that cooperative groups may use, which starts as zeros.
+    pub group_scratch: Range<u32>,
     /// The address of what `malloc` hands out, if the code calls it.
     pub heap: Option<u64>,
     textures: Vec<TextureUnit<'a>>,
@@ -81,9 +85,15 @@ pub(super) fn load<'a>(
     let layout = link::link(cubin, kernel, &mut image)?;
     let launch = launch.checked(image.target, kernel, layout.shared)?;
     image.shared = layout.shared as u32 + launch.shared;
+    driver::reserve_group_scratch(&mut image);
     let results = bind::bind(cubin, kernel, &layout, arguments, &mut image)?;
     driver::fill_constants(cubin, kernel, &launch, &mut image)?;
     Ok((image, launch, results))
+}
+
+/// The message for a read of a word that only the driver knows.
+pub(super) fn unknown_constant(offset: u32) -> String {
+    format!("the emulator does not know what the driver puts at c[0x0][{offset:#x}]")
 }
 
 impl<'a> Image<'a> {
@@ -97,6 +107,7 @@ impl<'a> Image<'a> {
             memory: Memory::new(machine),
             windows: Windows::of(target.family()),
             initial_shared: Default::default(),
+            group_scratch: 0..0,
             heap: None,
             textures: Vec::new(),
             slots: FxHashMap::default(),
@@ -128,14 +139,19 @@ impl<'a> Image<'a> {
         self.banks.get(bank as usize).map_or(&[], Vec::as_slice)
     }
 
+    #[inline]
+    pub fn is_unknown_constant(&self, bank: u32, offset: u32) -> bool {
+        bank == 0 && self.unknown_constants.get(offset as usize / 4) == Some(&true)
+    }
+
     /// The 4 or 8 bytes of a constant operand, or why there are none.
     pub fn constant(&self, bank: u32, offset: u32, size: u32) -> std::result::Result<u64, (Code, String)> {
         let (name, bytes) = (format_args!("c[{bank:#x}][{offset:#x}]"), self.bank(bank));
         if !offset.is_multiple_of(4) {
             return Err((Code::BadAddress, format!("misaligned read of {name}")));
         }
-        if bank == 0 && self.unknown_constants.get(offset as usize / 4) == Some(&true) {
-            return Err((Code::NotEmulated, format!("the emulator does not know what the driver puts at {name}")));
+        if self.is_unknown_constant(bank, offset) {
+            return Err((Code::NotEmulated, unknown_constant(offset)));
         }
         let found = bytes.get(offset as usize..).and_then(|rest| rest.get(..size as usize));
         let missing =
