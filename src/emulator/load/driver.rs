@@ -8,8 +8,9 @@ use crate::cubin::attribute;
 use crate::diagnostic::Code;
 use crate::emulator::Launch;
 use crate::emulator::lanes::split;
+use crate::isa::Trait;
 use crate::target::{Family, TargetSet};
-use crate::{Cubin, Kernel, Target, Word};
+use crate::{Cubin, Instruction, Kernel, Target, Word};
 
 const TABLE: &str = include_str!("../../../tables/driver.txt");
 
@@ -114,8 +115,17 @@ pub(super) fn reserve_group_scratch(image: &mut Image<'_>) {
     const START: u32 = 0x100;
     let Some((_, (bank, offset))) = locations(image.target).find(|&(name, _)| name == "group_scratch") else { return };
     let words = image.code.iter().flat_map(|code| Word::all_in(image.target, &code.bytes));
-    let mut addresses = words.filter_map(|word| word.instruction()).flat_map(Address::all_in);
-    if addresses.any(|address| (address.bank, address.offset) == (Some(bank), offset.into())) {
+    // Unoptimised code first moves the offset to a register.
+    let mut moved = 0;
+    let reads_it = |instruction: Instruction| {
+        if instruction.is(Trait::COPIES) && !instruction.is(Trait::LOADS_CONSTANT) {
+            moved = instruction.operands().find_map(|operand| operand.integer()).unwrap_or(0);
+        }
+        let place = |address: Address| address.offset + if address.is_absolute() { 0 } else { moved };
+        Address::all_in(instruction)
+            .any(|address| address.bank == Some(bank) && [address.offset, place(address)].contains(&offset.into()))
+    };
+    if words.filter_map(|word| word.instruction()).any(reads_it) {
         // Before sm_90 the reserved bytes follow the kernel's own.
         let start = if image.target.chip().reserved_shared == 0 { image.shared.next_multiple_of(16) } else { START };
         image.group_scratch = start..start + SIZE;
@@ -168,6 +178,7 @@ pub(super) fn fill_constants(cubin: &Cubin<'_>, kernel: &Kernel<'_>, launch: &La
             "parameters" => [pointer(bank_address + parameters), pointer(bank_address + bank_size)].concat(),
             "dynamic_shared" => vec![launch.shared],
             "reserved_shared" => vec![chip.reserved_shared],
+            "group_scratch" if image.group_scratch.is_empty() => continue,
             "group_scratch" => vec![image.group_scratch.start],
             "total_shared" => vec![image.shared],
             "grid_number" => pointer(1),

@@ -19,3 +19,5 @@ EXIT
 
 // $ asfermi run case.s k --block 1 out:u32x2
 // 7 0
+// $ sed 's/MOV R0, c.*/MOV R0, 0x124; LDC R0, c[0x0][R0]/' case.s > debug.s && asfermi run debug.s k --block 1 out:u32x2
+// 7 0
