@@ -204,7 +204,8 @@ impl Judges {
             None if self.dependence == Dependence::ReadAfterWrite => {
                 Some((self.extremes(first, second).least, Source::Kind))
             }
-            None => Some((1, Source::Kind)),
+            // ptxas lets a reader and the next writer dual issue.
+            None => Some((u8::from(self.dependence == Dependence::WriteAfterWrite), Source::Kind)),
         };
         let reported = categories(first, second).filter_map(|key| Some((*self.reported.get(&key)?, Source::Reported)));
         let seen = pooled.map(|pooled| (pooled.closest.cycles, Source::Relatives));
