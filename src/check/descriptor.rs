@@ -44,6 +44,11 @@ pub(super) fn check(function: &Function, faults: &mut Vec<Fault>) {
         if block == 0 && function.kind != UnitKind::Kernel {
             *contents = Contents::unknown();
         }
+        // A routine's return mixes what all its callers held, so a mix there is no reason to doubt any one of them.
+        if cfg.blocks[block].nodes.is_empty() && cfg.successors(block).len() > 1 {
+            contents.own_value.subtract(&contents.descriptor);
+            contents.other_constant.subtract(&contents.descriptor);
+        }
         for at in cfg.blocks[block].nodes.clone() {
             let Some(effects) = function.nodes[at].effects.filter(|_| cfg.transfers[at] != Transfer::CallUnknown)
             else {

@@ -59,6 +59,22 @@ UMOV UR5, 0x12f00000
 LDG.E R0, desc[UR4][R2.64]
 EXIT
 !EndKernel
+// As in CUB's radix sort from ptxas 12.9: the register is free by the second call of the routine.
+!Kernel shared_routine
+!Param 8
+LDC.64 R2, c[0x0][0x160]
+ULDC.64 UR4, c[0x0][0x118]
+MOV R4, !first
+MOV R5, RZ
+CALL.REL.NOINC !routine; !After first
+LDG.E R0, [R2.64]
+UMOV UR4, 0xffffffff
+MOV R4, !second
+CALL.REL.NOINC !routine; !After second
+EXIT
+!Label routine
+RET.REL.NODEC R4 0x0
+!EndKernel
 
 // $ asfermi case.s -o k.cubin
 // error[unwritten-register] at line 8
