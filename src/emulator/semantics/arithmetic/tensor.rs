@@ -108,6 +108,8 @@ pub(in crate::emulator) struct Multiplier {
     pub a: Factor,
     pub b: Factor,
     pub accumulator: Accumulator,
+    /// Whether the addends are halves. They can be so under a sum of singles only if one block holds all products.
+    pub adds_halves: bool,
     /// Whether `A` and `B` are negated.
     pub negations: [bool; 2],
     chip: &'static Chip,
@@ -116,7 +118,7 @@ pub(in crate::emulator) struct Multiplier {
 
 impl Multiplier {
     pub fn new(chip: &'static Chip, vectors: Vectors, [a, b]: [Factor; 2], accumulator: Accumulator) -> Self {
-        Self { a, b, accumulator, negations: [false; 2], chip, vectors }
+        Self { a, b, accumulator, adds_halves: accumulator == Accumulator::Half, negations: [false; 2], chip, vectors }
     }
 
     /// Decodes rows of `A`. Each line has the next word of every row.
@@ -221,7 +223,7 @@ impl Multiplier {
         let (mut totals, mut tops) = ([0.0; TILE], [floor; TILE]);
         for column in 0..TILE {
             let bits = sums[column];
-            let (value, exponent) = if is_half {
+            let (value, exponent) = if self.adds_halves {
                 (Format::F16.decode(bits), Format::F16.exponent(bits))
             } else {
                 (f32::from_bits(bits), Format::TF32.exponent(bits >> 13))

@@ -8,7 +8,7 @@ use crate::emulator::lanes::{Lanes, Mask, Register, Registers, Source, WARP, joi
 use crate::emulator::program::Dataflow;
 use crate::emulator::semantics::arithmetic::formats::Format;
 use crate::emulator::semantics::arithmetic::packed::Packing;
-use crate::emulator::semantics::arithmetic::rounding::{canonical, double_multiply_add};
+use crate::emulator::semantics::arithmetic::rounding::double_multiply_add;
 use crate::emulator::semantics::arithmetic::tensor::{Accumulator, Factor, Line, Multiplier, Scale, Sparsity, TILE};
 use crate::emulator::semantics::lowering::SIGN;
 use crate::emulator::semantics::operands::{Key, V};
@@ -292,12 +292,13 @@ impl Lowering<'_> {
 
     /// Volta's and Turing's `HMMA.884`: four products, each in the threads of two quads that are 16 lanes apart. A step gives each
     /// thread two registers of its results.
-    fn quarter_products(&mut self, multiplier: Multiplier) -> Option<()> {
+    fn quarter_products(&mut self, mut multiplier: Multiplier) -> Option<()> {
         let (adds_halves, step) = (
             self.pick(&["F32", "F16"])? == 1,
             self.take_first(|name| name.strip_prefix("STEP")?.parse::<usize>().ok())?,
         );
         let gives_halves = multiplier.accumulator == Accumulator::Half;
+        multiplier.adds_halves |= adds_halves;
         let [a_has_lines, b_has_lines] = [self.operand("a")?.has("ROW"), self.operand("b")?.has("COL")];
         let ([a, b, c], d) = (["a", "b", "c"].map(|name| self.words::<2>(name)), self.outputs::<2>());
         self.dataflow = Dataflow::Exchange;
@@ -319,11 +320,7 @@ impl Lowering<'_> {
                 let mut sums = [[0; TILE]; TILE];
                 for (row, column, lane, at) in places.clone() {
                     let addend = half(c, first + quarter_lane(row, row), column % 4);
-                    sums[row][column] = match (adds_halves, gives_halves) {
-                        (true, true) => addend,
-                        (true, false) => canonical(Format::F16.decode(addend)),
-                        (false, _) => registers.get(c[at], lane),
-                    };
+                    sums[row][column] = if adds_halves { addend } else { registers.get(c[at], lane) };
                 }
                 multiplier.accumulate(
                     &multiplier.rows(&words(a, a_has_lines)),
