@@ -30,6 +30,10 @@ const ALLOCATOR_12: [Variable; 5] = [
 /// The same for ptxas 13.5.
 const ALLOCATOR_13: [Variable; 1] = [variable("__nv_reservedSMEM_tcgen05_partition", 0x40, 32, false)];
 
+/// The variable of each layout that holds the memory barrier of a pair of blocks, and the barrier's offset in it. The parity
+/// that a block waits for follows the barrier.
+pub(crate) const PAIR_BARRIERS: [(Variable, u64); 2] = [(ALLOCATOR_12[3], 0), (ALLOCATOR_13[0], 8)];
+
 /// The variable that every executable for a chip has, if there is one.
 pub(crate) fn workaround(chip: &Chip) -> Option<Variable> {
     let size = chip.reserved_for_workaround;

@@ -195,7 +195,7 @@ impl<'a> Core<'a> {
             pipeline.pending.touched |= &late.touched;
         }
         let (finishes, flushes) =
-            (timed.control.stall == 0 && !class.is_warpgroup && timed.commits.is_none(), class.flushes && lanes != 0);
+            (timed.control.stall == 0 && !class.is_warpgroup && class.commits.is_none(), class.flushes && lanes != 0);
         if finishes || flushes {
             self.land(|flight| {
                 (finishes && flight.site == site)

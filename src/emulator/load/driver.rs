@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Image, Result};
 use crate::analysis::Address;
-use crate::cubin::attribute;
+use crate::cubin::{attribute, reserved};
 use crate::diagnostic::Code;
 use crate::emulator::Launch;
 use crate::emulator::lanes::split;
@@ -88,21 +88,22 @@ pub(super) fn local_size(kernel: &Kernel<'_>, target: Target) -> Result<u32> {
 /// What the driver's code at a kernel's entry leaves in reserved shared memory for the allocator of tensor memory, in a
 /// block of even and of odd rank: zeros, but for a memory barrier at which two blocks take turns, the even one first.
 pub(super) fn initial_shared(cubin: &Cubin<'_>) -> [(u32, Vec<u8>); 2] {
-    /// Where the allocator's variables start, and its barrier and that barrier's parity among them.
-    const START: usize = 0x40;
-    const BARRIER: Range<usize> = 0x18..0x20;
-    const PARITY: usize = 0x20;
     /// A memory barrier that waits for one arrival.
     const ONE_ARRIVAL: u64 = 0x7fff_f800_001f_fffe;
-    let size = cubin.section_named(b".nv.shared.reserved.0").map_or(0, |index| cubin.sections[index].header.size);
-    let size = size.min(cubin.target().chip().reserved_shared.into()) as usize;
+    let chip = cubin.target().chip();
+    let size = cubin.section_named(reserved::SECTION).map_or(0, |index| cubin.sections[index].header.size);
+    let size = size.min(chip.reserved_shared.into());
+    let start = size.min(chip.reserved_in_use.unwrap_or(0).into());
+    let barrier = reserved::PAIR_BARRIERS.into_iter().find_map(|(variable, place)| {
+        let symbol = cubin.symbols.iter().find(|symbol| symbol.name == variable.name.as_bytes())?;
+        usize::try_from(symbol.entry.value.checked_add(place)?.checked_sub(start)?).ok()
+    });
     [1, 0].map(|parity| {
-        let mut bytes = vec![0; size.saturating_sub(START)];
-        if bytes.len() > PARITY {
-            bytes[BARRIER].copy_from_slice(&ONE_ARRIVAL.to_le_bytes());
-            bytes[PARITY] = parity;
+        let mut bytes = vec![0; (size - start) as usize];
+        if let Some((barrier, [first, ..])) = barrier.and_then(|at| bytes.get_mut(at..)?.split_first_chunk_mut()) {
+            (*barrier, *first) = (ONE_ARRIVAL.to_le_bytes(), parity);
         }
-        (size.min(START) as u32, bytes)
+        (start as u32, bytes)
     })
 }
 

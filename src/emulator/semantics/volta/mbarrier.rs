@@ -36,7 +36,9 @@ impl Lowering<'_> {
                 let is_once = self.mnemonic() == "USYNCS";
                 // Only there does the compiler show what `.ACT0` means.
                 (is_once || !each_arrives).then_some(())?;
-                let (signal, operand) = (Signal { drops: self.take("OPTOUT"), ..Signal::ARRIVAL }, self.source(V(2)));
+                let signal = Signal { drops: self.take("OPTOUT"), ..Signal::ARRIVAL };
+                // Where the amounts are fixed, the compiler names any register, even one that was never written.
+                let operand = if amounts(0) == amounts(1) { ZERO } else { self.source(V(2)) };
                 let (address, outputs) = (self.address(V(1), space)?, self.outputs_at(V(0)));
                 let signal = move |operand| {
                     let (arrivals, transactions) = amounts(operand);
