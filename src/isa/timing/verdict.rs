@@ -6,6 +6,7 @@ use super::port::PortNames;
 use super::tables::{self, Figures, Group, Groups, Kind, Sighting};
 use super::{Dependence, Latency, Port, Section, Source};
 use crate::Target;
+use crate::isa::Layout;
 use crate::isa::roles::Class;
 
 const LONGEST_STALL: u8 = 15;
@@ -43,6 +44,7 @@ fn include(kinds: &mut Kinds, first: &Group, second: &Group, pair: Extremes) {
 /// All that is known of one dependence in one register file.
 pub(super) struct Judges {
     dependence: Dependence,
+    has_dual_issue: bool,
     /// By port.
     groups: Vec<Group>,
     sightings: Vec<(Port, Port, Sighting)>,
@@ -70,6 +72,7 @@ impl Judges {
     pub fn load(target: Target, section: Section, groups: &Groups, names: &PortNames) -> Self {
         let mut judges = Self {
             dependence: section.dependence,
+            has_dual_issue: !Layout::of(target).control.restricts_yield,
             groups: groups.in_file(section.file).to_vec(),
             sightings: Vec::new(),
             pooled: FxHashMap::default(),
@@ -205,7 +208,8 @@ impl Judges {
                 Some((self.extremes(first, second).least, Source::Kind))
             }
             // ptxas lets a reader and the next writer dual issue.
-            None => Some((u8::from(self.dependence == Dependence::WriteAfterWrite), Source::Kind)),
+            None if self.has_dual_issue && self.dependence == Dependence::WriteAfterRead => Some((0, Source::Kind)),
+            None => Some((1, Source::Kind)),
         };
         let reported = categories(first, second).filter_map(|key| Some((*self.reported.get(&key)?, Source::Reported)));
         let seen = pooled.map(|pooled| (pooled.closest.cycles, Source::Relatives));
