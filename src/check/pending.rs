@@ -394,7 +394,7 @@ impl PendingSet {
         timed.uses(step).iter().filter(|used| used.is_late).for_each(|used| add(used.range, used.side == Side::Write));
         if timed.follows_acquires && node.is(Trait::MAY_ACQUIRE) && !node.writes_to(File::General) && !node.never_runs()
         {
-            add(Register { file: File::General, number: Register::CONSTANT }.into(), true);
+            add(Register::constant(File::General).into(), true);
         }
     }
 

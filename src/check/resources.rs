@@ -74,7 +74,7 @@ impl Footprint {
         // Most accesses have a register in their address, and then only a constant's bank can be checked.
         let is_in_brackets = |slot: u8| instruction.slot(slot.into()).slot().bracket > 0;
         let has_base = || function.accesses(at).iter().any(|access| access.slot.is_some_and(is_in_brackets));
-        if node.never_runs() || (!(spaces - Space::CONSTANT).is_empty() && !node.is(Trait::ASYNC) && has_base()) {
+        if node.never_runs() || (node.uses_memory() && !node.is(Trait::ASYNC) && has_base()) {
             return;
         }
         for address in Address::all_in(instruction) {

@@ -68,6 +68,11 @@ impl Register {
     pub(crate) const STACK_POINTER: Self = Self { file: File::General, number: 1 };
     pub(crate) const FLAGS: Self = Self { file: File::Flags, number: 0 };
 
+    /// `RZ`, `PT` or their like in another file.
+    pub(crate) const fn constant(file: File) -> Self {
+        Self { file, number: Self::CONSTANT }
+    }
+
     /// The register that a field holds, given the largest value that it can hold.
     #[inline]
     pub(crate) fn from_field(file: File, field: u64, max: u64) -> Self {

@@ -32,7 +32,7 @@ pub(in crate::assemble) fn numbered_register(word: &str, any_case: bool) -> Opti
     };
     File::NAMED.into_iter().find_map(|file| {
         if file.constant().and_then(after).is_some_and(|rest| rest.is_empty() || rest.starts_with('_')) {
-            return Some(Register { file, number: Register::CONSTANT });
+            return Some(Register::constant(file));
         }
         let rest = after(file.prefix())?;
         let number = rest[..rest.bytes().take_while(u8::is_ascii_digit).count()].parse().ok()?;

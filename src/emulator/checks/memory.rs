@@ -31,11 +31,11 @@ impl Core<'_> {
         let Some(shadow) = &mut self.warp.shadow else { return Ok(()) };
         transfer.registers().iter().for_each(|&register| shadow.define(register, served.lanes));
         let memory = match served.backing {
-            Backing::Global(_) => return Ok(()),
-            Backing::Constant(bank) => {
-                self.taint_unknown_constants(transfer, served, bank);
+            Backing::Constant(0) => {
+                self.taint_unknown_constants(transfer, served);
                 return Ok(());
             }
+            Backing::Global(_) | Backing::Constant(_) => return Ok(()),
             Backing::Shared => {
                 self.note_shared_read(transfer, served, touch)?;
                 &self.cluster.shared
@@ -53,11 +53,11 @@ impl Core<'_> {
 
     /// An index can lead to a word of the driver's that the emulator does not know.
     #[inline(never)]
-    fn taint_unknown_constants(&mut self, transfer: &Transfer, served: &Served<'_>, bank: u32) {
+    fn taint_unknown_constants(&mut self, transfer: &Transfer, served: &Served<'_>) {
         let image = self.device.image;
         for (word, &register) in (0..).zip(transfer.registers()) {
             let offset = |lane: usize| served.offsets[lane] + 4 * word;
-            for lane in members(served.lanes).filter(|&lane| image.is_unknown_constant(bank, offset(lane))) {
+            for lane in members(served.lanes).filter(|&lane| image.is_unknown_constant(0, offset(lane))) {
                 let what = Unwritten::DriverConstant(offset(lane));
                 self.taint(register, 1 << lane, Origin { site: self.site, thread: self.warp.thread(lane), what });
             }

@@ -122,9 +122,11 @@ pub(super) fn reserve_group_scratch(image: &mut Image<'_>) {
         if instruction.is(Trait::COPIES) && !instruction.is(Trait::LOADS_CONSTANT) {
             moved = instruction.operands().find_map(|operand| operand.integer()).unwrap_or(0);
         }
-        let place = |address: Address| address.offset + if address.is_absolute() { 0 } else { moved };
-        Address::all_in(instruction)
-            .any(|address| address.bank == Some(bank) && [address.offset, place(address)].contains(&offset.into()))
+        let is_it = |address: Address| {
+            let lacking = i64::from(offset) - address.offset;
+            address.bank == Some(bank) && (lacking == 0 || (lacking == moved && !address.is_absolute()))
+        };
+        instruction.effects().is_none_or(|effects| effects.has_brackets) && Address::all_in(instruction).any(is_it)
     };
     if words.filter_map(|word| word.instruction()).any(reads_it) {
         // Before sm_90 the reserved bytes follow the kernel's own.

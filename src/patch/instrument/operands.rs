@@ -45,7 +45,7 @@ pub(super) fn describe(function: &Function, index: usize, defines: &mut Defines)
     let scale = terms().find_map(|(_, suffix)| suffix?.strip_prefix('X')?.parse().ok());
     define("ADDRESS_SCALE", scale.unwrap_or(1).to_string());
     for (name, file) in [("ADDRESS", File::General), ("UNIFORM", File::Uniform)] {
-        let zero = Register { file, number: Register::CONSTANT };
+        let zero = Register::constant(file);
         let low = terms().map(|(register, _)| register).find(|register| register.file == file);
         if low.is_none() && file == File::Uniform {
             continue;

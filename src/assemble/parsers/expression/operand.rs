@@ -53,7 +53,7 @@ impl<'a> Operand<'a> {
 
     /// `RZ`, `PT` or their uniform twins.
     pub fn constant_of(file: File) -> Self {
-        let register = Register { file, number: Register::CONSTANT };
+        let register = Register::constant(file);
         Self::new(file.constant().unwrap_or_default(), Kind::Register(register), None)
     }
 
